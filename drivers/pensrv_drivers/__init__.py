@@ -1,0 +1,1 @@
+"""Devices, feeds, recordings and ink files, as point streams."""

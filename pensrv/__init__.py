@@ -1,0 +1,1 @@
+"""Streaming shape recognition for pen devices."""

@@ -1,0 +1,1 @@
+"""Ink, results and messages as typed structs, and their codec."""

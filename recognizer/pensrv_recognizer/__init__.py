@@ -1,0 +1,1 @@
+"""Ink in, meaning out. No sockets, clocks or `await`."""
