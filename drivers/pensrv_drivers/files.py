@@ -1,0 +1,32 @@
+"""Opening the files that users name."""
+
+import gzip
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+STDIN = Path("-")
+
+
+class BadFile(ValueError):
+    """A file cannot be read. The message is one line that names the file, the place and the cause."""
+
+    def __init__(self, path: Path, cause: object, place: str | None = None) -> None:
+        name = "standard input" if path == STDIN else str(path)
+        super().__init__(f"{name}, {place}: {cause}" if place else f"{name}: {cause}")
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """A file's bytes, unpacked if its name ends in `.gz`; `-` is standard input. Raises `BadFile`."""
+    try:
+        if path == STDIN:
+            yield sys.stdin.buffer
+        else:
+            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+                yield cast(IO[bytes], file)
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadFile(path, getattr(error, "strerror", None) or error) from None
