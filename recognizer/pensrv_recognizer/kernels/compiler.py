@@ -1,0 +1,66 @@
+"""The `kernel` decorator, which compiles a function for the types in its annotations."""
+
+import hashlib
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+Points = NDArray[np.complex128]
+Reals = NDArray[np.float64]
+Indexes = NDArray[np.int64]
+Vector = NDArray[np.float32]
+Rows = np.ndarray[tuple[int, int], np.dtype[np.float32]]
+F = TypeVar("F", bound=Callable[..., Any])
+
+TYPES = {
+    int: numba.int64,
+    float: numba.float64,
+    bool: numba.boolean,
+    complex: numba.complex128,
+    Points: numba.complex128[::1],
+    Reals: numba.float64[::1],
+    Indexes: numba.int64[::1],
+    Vector: numba.float32[::1],
+    Rows: numba.float32[:, ::1],
+}
+
+
+def _cache_folder() -> Path:
+    # numba misses a change to a kernel that another file's kernel calls, so all their sources name the folder.
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    digest = hashlib.sha256(f"{__file__} {sys.version} {numba.__version__}".encode() + sources).hexdigest()
+    return Path(numba.config.CACHE_DIR or user_cache_path("pensrv")) / f"kernels-{digest[:16]}"
+
+
+CACHE = _cache_folder()
+if not CACHE.exists():
+    logging.getLogger("pensrv").warning("Compiling the recognizer. This happens once, and takes under a minute.")
+
+
+def _compile(function: F, **options: bool) -> F:
+    arguments = tuple(TYPES[kind] for name, kind in function.__annotations__.items() if name != "return")
+    # The setting is read while decorating; a host program's own kernels keep their place.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+    try:
+        fast = {"reassoc", "contract", "nsz"}
+        jit = numba.njit([arguments], cache=True, fastmath=fast, error_model="numpy", no_cfunc_wrapper=True, **options)
+        return cast(F, jit(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls."""
+    return _compile(function)
+
+
+def inner(function: F) -> F:
+    """Compile a function that only kernels may call, which is quicker."""
+    return _compile(function, no_cpython_wrapper=True)

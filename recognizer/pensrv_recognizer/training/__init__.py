@@ -1,0 +1,1 @@
+"""Generated ink, and the training of the networks."""

@@ -1,0 +1,128 @@
+"""Examples for the stroke network: real strokes in many poses, and generated ones."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from tqdm import tqdm
+
+from pensrv_protocol.ink import Labelled, Sketch, Stroke
+
+from ..kernels.cleaning import clean
+from ..kernels.compiler import Points
+from ..kernels.features import stroke_features
+from ..kernels.hull import ellipse, hull
+from ..kernels.plane import extent, length, mean, resample
+from .compounds import compound
+from .figures import FIGURES, drawn, posed, size_for
+from .hand import Dice, Hand, stretched, warped
+from .perceptron import Examples
+
+# Kinds for symbols that their sources leave without a shape label. This mapping is model-made.
+SYMBOLS = {
+    "triangle": r"\vartriangle \Delta \triangledown \vartriangleleft \vartriangleright",
+    "polyline/2": r"\langle \rangle \lceil \rfloor \neg",
+    "curve": r"\thicksim \texttildelow \int",
+    "circle": r"\circ \textopenbullet \textdegree \ocircle",
+    "line": r"\setminus \textbackslash \mid \textminus \textendash",
+    "diamond": r"\diamondsuit \wasylozenge",
+    "arrow": r"\shortuparrow \shortrightarrow \shortleftarrow \shortdownarrow \textdownarrow \circlearrowright",
+    "infinity": "8",
+    "complex": r"heart arch \heartsuit",
+    "unknown": r"@ \ell \aleph question_mark left_curly_brace right_curly_brace Quarter-Rest",
+}
+KIND_OF_SYMBOL = {symbol: kind for kind, symbols in SYMBOLS.items() for symbol in symbols.split()}
+# How often a kind is generated, against 1 for the rest. Rare kinds that resemble common ones must not crowd them.
+SHARES = {
+    **{"complex": 4.5, "unknown": 1.3, "infinity": 1.5, "arrow": 3, "rectangle": 2.5, "helix": 2, "curve": 1.5, "polygon/4": 1.5},
+    **dict.fromkeys(("line", "arc", "ellipse", "triangle", "wave", "polyline/2", "polyline/3"), 1.5),
+    **dict.fromkeys(("polygon/7", "polygon/8", "star/outline", "star/crossed", "nbc", "text"), 0.5),
+}
+
+
+def points_of(stroke: Stroke) -> Points:
+    return np.asarray((np.array(stroke.x) + 1j * np.array(stroke.y)) * stroke.zoom)
+
+
+def cleaned(z: Points) -> Points:
+    return clean(z.real.copy(), z.imag.copy(), 1.0)[0]
+
+
+def kind_of(thing: Labelled) -> str | None:
+    """The network's class for a labelled shape, if the label settles it."""
+    if thing.label in ("polyline", "polygon"):
+        kind = f"{thing.label}/{thing.sides}"
+        return kind if kind in FIGURES else None
+    if thing.label == "star":
+        return "star/crossed"
+    kind = thing.label or KIND_OF_SYMBOL.get(thing.source_label or "")
+    return kind if kind in FIGURES or kind == "complex" else None
+
+
+def _real(sketches: Iterable[Sketch]) -> Iterator[tuple[str, str | None, Points]]:
+    """The kind, symbol and points of each stroke that is a shape by itself, or a joined-up word."""
+    for sketch in sketches:
+        for thing in sketch.objects:
+            kind = kind_of(thing)
+            if kind == "text":
+                for z in (points_of(sketch.strokes[index]) for index in thing.strokes):
+                    if length(z) > 2.4 * extent(z) > 60 and np.ptp(z.real) > 1.3 * np.ptp(z.imag):
+                        yield kind, None, z
+            elif kind and len(thing.strokes) == 1 and (len(sketch.objects) == 1 or kind == "arrow"):
+                z = points_of(sketch.strokes[thing.strokes[0]])
+                if kind != "arrow" or extent(z) > 50:
+                    yield kind, thing.source_label, z
+
+
+def roundness(kind: str, z: Points) -> str:
+    """Circle or ellipse by the ink's own proportions, since the one shades into the other."""
+    if kind not in ("circle", "ellipse"):
+        return kind
+    _, long, short, _ = ellipse(hull(z))
+    return kind if 1.17 < long / short < 1.33 else "circle" if long / short <= 1.17 else "ellipse"
+
+
+def _varied(kind: str, z: Points, dice: Dice) -> Points:
+    """A real stroke as it might have come on another day."""
+    z = z - mean(z)
+    if kind == "dot":
+        return posed(kind, z, dice) * dice.spread(0.5, 1.25)
+    size = extent(z) * dice.spread(0.7, 2.5) if kind == "text" else size_for(kind, dice)
+    if dice.chance(0.4):
+        size = max(size, extent(z) * dice.spread(0.8, 1.3))
+    squeeze = {"rectangle": (0.3, 8), "circle": (0.7, 3), "ellipse": (0.8, 2)}.get(kind, (0.6, 1.6))
+    z = stretched(warped(z, dice, dice.uniform(0, 1.6)), dice.spread(*squeeze) if dice.chance(0.3) else dice.spread(0.87, 1.15))
+    z = posed(kind, z, dice) * size / (extent(z) + 1e-9)
+    if dice.chance(0.15):
+        z = resample(z, dice.randint(6, 14) * int(2 + length(z) / size))
+    return Hand.random(dice).habits(z)
+
+
+def _speck(dice: Dice) -> Points:
+    """Any ink at all is a dot when it is this small."""
+    z = np.cumsum(dice.noise(dice.randint(1, 9), 1) + dice.offset(0.7))
+    z = z * dice.uniform(0, 11) / (extent(z) + 1e-9)
+    return np.round(z) if dice.chance(0.5) else z
+
+
+def stroke_examples(sketches: Iterable[Sketch], count: int, dice: Dice, generated: float = 0.62) -> Examples:
+    real: dict[str, dict[str | None, list[Points]]] = defaultdict(lambda: defaultdict(list))
+    for kind, symbol, z in _real(sketches):
+        real[kind][symbol].append(z)
+    # Small sources count for more than their size, without being learned by heart.
+    pools = [(kind, pool) for kind, symbols in real.items() for pool in symbols.values()]
+    weights = [min(len(pool), 300) ** 0.5 * (4 if kind in ("text", "helix", "wave", "gull") else 1) for kind, pool in pools]
+    kinds = [*FIGURES, "complex"]
+    shares = [SHARES.get(kind, 1) for kind in kinds]
+    examples = Examples()
+    for index in tqdm(range(count), "drawing strokes", disable=None):
+        if pools and index >= len(kinds) and not dice.chance(generated):
+            kind, pool = dice.choices(pools, weights)[0]
+            z = _varied(kind, dice.choice(pool), dice)
+        else:
+            kind, hand = kinds[index] if index < len(kinds) else dice.choices(kinds, shares)[0], Hand.random(dice)
+            z = compound(hand) if kind == "complex" else drawn(kind, hand)
+            z = _speck(dice) if kind == "dot" and dice.chance(0.4) else z
+        path = cleaned(z)
+        examples.add(stroke_features(path), roundness(kind, path))
+    return examples
