@@ -5,8 +5,9 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, cast
+from typing import cast
 
 STDIN = Path("-")
 
@@ -20,13 +21,20 @@ class BadFile(ValueError):
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """A file's bytes, unpacked if its name ends in `.gz`; `-` is standard input. Raises `BadFile`."""
+def naming(path: Path) -> Iterator[None]:
+    """Turn the errors of reading or unpacking this file into `BadFile`."""
     try:
-        if path == STDIN:
-            yield sys.stdin.buffer
-        else:
-            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-                yield cast(IO[bytes], file)
+        yield
     except (OSError, EOFError, zlib.error) as error:
         raise BadFile(path, getattr(error, "strerror", None) or error) from None
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BufferedReader]:
+    """A file's bytes, unpacked if its name ends in `.gz`; `-` is standard input. Raises `BadFile`."""
+    with naming(path):
+        if path == STDIN:
+            yield cast(BufferedReader, sys.stdin.buffer)
+        else:
+            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+                yield cast(BufferedReader, file)

@@ -1,14 +1,23 @@
 """Strokes and sketches. x grows right and y down, in CSS pixels."""
 
+from collections.abc import Sized
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 MAX_POINTS = 20_000
+MAX_STROKES = 100_000
 MAX_COORDINATE = 1e9
 
 Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Zoom = Annotated[float, Meta(ge=1e-6, le=1e6, description="Screen pixels per unit, so that tolerances follow the hand")]
+
+
+def check_lengths(x: Sized, y: Sized, t: Sized | None, p: Sized | None) -> None:
+    count = len(x)
+    for name, values in (("y", y), ("t", t), ("p", p)):
+        if values is not None and len(values) != count:
+            raise ValueError(f"`x` has {count} values but `{name}` has {len(values)}")
 
 
 class Stroke(Struct, omit_defaults=True, gc=False):
@@ -21,9 +30,7 @@ class Stroke(Struct, omit_defaults=True, gc=False):
     zoom: Zoom = 1.0
 
     def __post_init__(self) -> None:
-        for name, values in (("y", self.y), ("t", self.t), ("p", self.p)):
-            if values is not None and len(values) != len(self.x):
-                raise ValueError(f"`x` has {len(self.x)} values but `{name}` has {len(values)}")
+        check_lengths(self.x, self.y, self.t, self.p)
 
 
 class Labelled(Struct, omit_defaults=True):
@@ -39,7 +46,7 @@ class Labelled(Struct, omit_defaults=True):
 class Sketch(Struct, omit_defaults=True):
     """One line of a sketch file. Strokes are in drawing order, and their ids are "0", "1", ..."""
 
-    strokes: list[Stroke]
+    strokes: Annotated[list[Stroke], Meta(max_length=MAX_STROKES)]
     id: str | int | None = None
     writer: str | int | None = None
     objects: list[Labelled] = []

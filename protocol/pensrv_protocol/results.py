@@ -1,8 +1,11 @@
 """What ink means."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct, field
+
+from pensrv_protocol.errors import Refused
 
 SHAPE_LABELS = (
     *("line", "polyline", "arc", "curve", "arrow"),
@@ -30,3 +33,17 @@ class Shape(Struct, omit_defaults=True, gc=False):
     from_: str | None = field(name="from", default=None)
     to: str | None = None
     of: str | None = None
+
+
+class Reading(Struct, gc=False):
+    """What a whole sketch means. Symbols are a domain's readings, so without a domain there are none."""
+
+    shapes: list[Shape]
+    symbols: list[Shape]
+
+
+def check_labels(labels: Iterable[str]) -> None:
+    """Raise `Refused` at the first label that does not exist."""
+    for label in labels:
+        if label not in LABELS:
+            raise Refused("not_found", f"there is no label {label!r:.40}; the labels are {', '.join(LABELS)}")

@@ -1,0 +1,1 @@
+"""Timings and memory. Run `python -m benchmarks --help` from the checkout."""

@@ -1,0 +1,96 @@
+"""The settings that the daemon and its clients share, so that they find each other by themselves."""
+
+import ipaddress
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import msgspec
+import platformdirs
+
+TOKEN_FILE = "token"
+
+
+class BadSettings(ValueError):
+    """The message names the file, variable or option, and the cause."""
+
+
+class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
+    host: Annotated[str, msgspec.Meta(min_length=1)] = "127.0.0.1"
+    port: Annotated[int, msgspec.Meta(ge=0, le=65535)] = 8765
+    url: str | None = None
+    token: str | None = None
+    state_dir: str | None = None
+    device: str = "auto"
+    model: str | None = None
+    allow_host: list[str] = []
+    allow_origin: list[str] = []
+
+    def __repr__(self) -> str:
+        return "Settings(...)"  # it holds the token
+
+    @property
+    def state_folder(self) -> Path:
+        return Path(self.state_dir).expanduser() if self.state_dir else platformdirs.user_state_path("pensrv")
+
+    @property
+    def daemon_url(self) -> str:
+        """Where a client connects."""
+        if self.url:
+            url = self.url.rstrip("/")
+            return "ws" + url.removeprefix("http") if url.startswith(("http://", "https://")) else url
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"ws://[{host}]:{self.port}" if ":" in host else f"ws://{host}:{self.port}"
+
+    @property
+    def local(self) -> bool:
+        """Whether `daemon_url` is the daemon that these settings start. No other is shown the stored token."""
+        host = urlsplit(self.daemon_url).hostname
+        try:
+            return host in ("localhost", self.host) or ipaddress.ip_address(host or "").is_loopback
+        except ValueError:
+            return False
+
+
+def load_settings(config: Path | None = None, **options: Any) -> Settings:
+    """Options that are given win over `PENSRV_*` variables, and those over the TOML file. Raises `BadSettings`."""
+    values = _checked(*_read_file(config))
+    for field in msgspec.structs.fields(Settings):
+        variable = f"PENSRV_{field.name.upper()}"
+        if text := os.environ.get(variable):
+            value = text.replace(",", " ").split() if field.type == list[str] else text
+            values |= _checked({field.name: value}, variable)
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    values |= _checked({name: str(v) if isinstance(v, Path) else v for name, v in given.items()}, "options")
+    return msgspec.convert(values, Settings, strict=False)
+
+
+def stored_token(state_dir: Path) -> str | None:
+    path = state_dir / TOKEN_FILE
+    try:
+        return path.read_text("utf-8-sig").strip()
+    except FileNotFoundError:
+        return None
+    except UnicodeDecodeError:
+        raise BadSettings(f"{path}: the text is not UTF-8") from None
+
+
+def _read_file(config: Path | None) -> tuple[dict[str, Any], str]:
+    named = config or os.environ.get("PENSRV_CONFIG")
+    path = Path(named) if named else platformdirs.user_config_path("pensrv") / "config.toml"
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig")) if named or os.path.exists(path) else {}
+    except (OSError, ValueError, RecursionError) as error:
+        raise BadSettings(f"{path}: {getattr(error, 'strerror', error)}") from None
+    return {key.replace("-", "_"): value for key, value in table.items()}, str(path)
+
+
+def _checked(values: Mapping[str, Any], source: str) -> dict[str, Any]:
+    try:
+        msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadSettings(f"{source}: {error}") from None
+    return dict(values)

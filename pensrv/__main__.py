@@ -1,0 +1,3 @@
+from pensrv.cli import main
+
+main(prog_name="pensrv")

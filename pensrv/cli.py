@@ -1,0 +1,38 @@
+"""The `pensrv` program. Commands import what they need when they run, so that `--help` is quick."""
+
+import logging
+from typing import Any
+
+import click
+
+from pensrv.commands.clients import record, replay, watch
+from pensrv.commands.recognize import recognize
+from pensrv.commands.serve import serve
+from pensrv.exports.printable import printable
+
+
+class Program(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        """Bad input of any kind ends in one line, and not a traceback."""
+        try:
+            return super().invoke(ctx)
+        except click.exceptions.NoArgsIsHelpError:
+            raise
+        except click.UsageError as error:
+            raise click.UsageError(printable(error.format_message())) from None
+        except BrokenPipeError:
+            raise  # click ends quietly on this one
+        except (ValueError, OSError) as error:
+            if isinstance(error, OSError) and error.filename:
+                raise click.ClickException(printable(f"{error.filename}: {error.strerror}")) from None
+            raise click.ClickException(printable(str(error))) from None
+
+
+@click.group(cls=Program, commands=[serve, recognize, watch, record, replay])
+@click.version_option(package_name="pensrv")
+@click.help_option("-h", "--help")
+def main() -> None:
+    """Streaming shape recognition for pen devices."""
+    logging.basicConfig(format="%(message)s")
+    for ours in ("pensrv", "pensrv_recognizer"):
+        logging.getLogger(ours).setLevel(logging.INFO)

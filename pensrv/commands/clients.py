@@ -1,0 +1,119 @@
+"""The commands that talk to a running daemon: `pensrv watch`, `record` and `replay`."""
+
+from collections.abc import Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pensrv.commands import options
+
+if TYPE_CHECKING:
+    from pensrv_clients.client import Client
+
+
+@click.command()
+@click.argument("session", default="pen")
+@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table", show_default=True)
+@click.option("--ink", is_flag=True, help="Add the strokes, stored and live, to jsonl.")
+@click.option("--previews", is_flag=True, help="Also show guesses before pen-up.")
+@options.finding_the_daemon
+def watch(session: str, form: str, ink: bool, previews: bool, **given: Any) -> None:
+    """Print a session's shapes as they change, until Ctrl-C. The default session is "pen"."""
+    from pensrv.exports import text
+
+    async def run() -> None:
+        async with _client(session, given, ink=ink, previews=previews) as client:
+            async for message in client:
+                click.echo(text.json_line(message) if form == "jsonl" else text.news(message), nl=False)
+
+    _until_stopped(run())
+
+
+@click.command()
+@click.argument("session")
+@click.argument("file", type=options.FILE)
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@options.finding_the_daemon
+def record(session: str, file: Path, force: bool, **given: Any) -> None:
+    """Record a session to a file until Ctrl-C: the board as it stands, then all ink and edits."""
+    import time
+
+    from pensrv_clients import recorder
+    from pensrv_drivers.recordings import Timed, create_recording
+
+    async def run() -> None:
+        async with _client(session, given, ink=True) as client:
+            with create_recording(file, force) as write:
+                click.echo(f"Recording session {session}. Ctrl-C stops.", err=True)
+                began = time.monotonic()
+                async for event in recorder.record(client):
+                    write(Timed(round((time.monotonic() - began) * 1000, 1), event))
+
+    _until_stopped(run())
+
+
+@click.command()
+@click.argument("file", type=options.FILE)
+@click.option("--session", help="Draw into this session, with prefixed stroke ids.  [default: a new session]")
+@click.option("--prefix", help="The prefix in a named session.  [default: a random one]")
+@click.option("--speed", type=click.FloatRange(0.001, 1e6), default=1.0, help="Times the real pace.  [default: 1]")
+@click.option("--fast", is_flag=True, help="Flat out, with no pauses.")
+@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table", show_default=True)
+@options.finding_the_daemon
+def replay(
+    file: Path, session: str | None, prefix: str | None, speed: float, fast: bool, form: str, **given: Any
+) -> None:
+    """Play a recording or sketch file into the daemon, and print the shapes at the end.
+
+    Each sketch of a file gets a new session of its own, unless --session names one.
+    """
+    import asyncio
+    import secrets
+
+    from pensrv import replay as player
+    from pensrv.exports import text
+    from pensrv.exports.page import Page
+    from pensrv_drivers.files import BadFile
+    from pensrv_drivers.sources import events_of, prefixed, read_sources
+    from pensrv_protocol.errors import Refused
+
+    if prefix is not None and session is None:
+        raise click.UsageError("--prefix goes with --session")
+    stem = f"{secrets.token_hex(4)}-" if prefix is None else prefix
+
+    async def run() -> None:
+        for number, source in enumerate(read_sources(file)):
+            name, events = session or f"replay-{secrets.token_hex(4)}", events_of(source)
+            if session:
+                events = prefixed(events, f"{stem}{number}-" if number else stem)
+            async with _client(name, given) as client:
+                click.echo(f"Replaying into session {name}", err=True)
+                try:
+                    reading = await player.replay(client, events, None if fast else speed)
+                except Refused as why:
+                    raise BadFile(file, f"the daemon refused it: {why}") from None
+            pages = [Page(source.id, [], reading)]
+            click.echo("".join(text.jsonl(pages, ink=False) if form == "jsonl" else text.table(pages)), nl=False)
+
+    asyncio.run(run())
+
+
+def _client(session: str, given: dict[str, Any], ink: bool = False, previews: bool = False) -> "Client":
+    from pensrv_clients.client import Client
+    from pensrv_clients.settings import load_settings
+    from pensrv_protocol.messages import Hello
+
+    return Client(load_settings(**given), session, Hello(ink=ink, previews=previews))
+
+
+def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
+    """Ctrl-C and SIGTERM are the ordinary way for these commands to end."""
+    import asyncio
+    import signal
+
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start with it ignored
+    with suppress(KeyboardInterrupt):
+        asyncio.run(work)

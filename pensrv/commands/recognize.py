@@ -1,0 +1,37 @@
+"""`pensrv recognize`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from pensrv.commands import options
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=options.FILE)
+@click.option("--format", "form", type=click.Choice(["table", "jsonl", "svg"]), default="table", show_default=True)
+@click.option("--labels", metavar="A,B", help="Allow only these labels, and unknown.")
+@click.option("--ink", is_flag=True, help="Add the strokes as read to each line of jsonl.")
+@options.model
+def recognize(files: tuple[Path, ...], form: str, labels: str | None, ink: bool, model: Path | None) -> None:
+    """Read the shapes in sketch files or recordings, with no daemon.
+
+    A sketch file (.jsonl or .jsonl.gz) has one sketch a line. - is standard input.
+    """
+    from tqdm import tqdm
+
+    from pensrv.exports import svg, text
+    from pensrv.offline import read_file
+    from pensrv_protocol.results import check_labels
+
+    allowed = None if labels is None else [label.strip() for label in labels.split(",")]
+    check_labels(allowed or ())
+    new_board = options.board_maker(model)
+    pages = (page for path in files for page in read_file(path, new_board, allowed))
+    # Rows that scroll past on a terminal are their own progress, and a bar would garble them.
+    with tqdm(pages, unit=" sketches", delay=2, leave=False, disable=sys.stdout.isatty() or None) as counted:
+        output = {"table": text.table(counted), "jsonl": text.jsonl(counted, ink), "svg": svg.sheet(counted)}[form]
+        for chunk in output:
+            sys.stdout.buffer.write(chunk.encode(errors="replace"))
+            sys.stdout.buffer.flush()

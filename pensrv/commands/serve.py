@@ -1,0 +1,70 @@
+"""`pensrv serve`."""
+
+import gc
+import logging
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pensrv.commands import options
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@options.config
+@options.host
+@options.port
+@options.state_dir
+@options.model
+@click.option("--device", metavar="auto|none", help="Tablets to read. This version reads none.  [default: auto]")
+@click.option("--allow-host", multiple=True, metavar="NAME", help="A name that clients may reach the daemon by.")
+@click.option("--allow-origin", multiple=True, metavar="URL", help="A web origin whose pages may connect.")
+def serve(**given: Any) -> None:
+    """Run the daemon.
+
+    Each option can also come from a PENSRV_* variable or the TOML file. The token is PENSRV_TOKEN, or else one that
+    is made at the first start and kept in the state folder.
+    """
+    from msgspec.structs import replace
+
+    from pensrv.server.access import Access, keep_token
+    from pensrv.server.daemon import allow_many_connections, bind, make_server
+    from pensrv_clients.settings import TOKEN_FILE, load_settings
+
+    settings = load_settings(**given)
+    if settings.device not in ("auto", "none"):
+        raise click.ClickException(
+            f"cannot read device {settings.device}: this version takes ink only over the network"
+        )
+    hosts = [name.lower() for name in (settings.host, *settings.allow_host)]
+    origins = [_origin(url) for url in settings.allow_origin]
+    access = Access(settings.token or keep_token(settings.state_folder), hosts, origins)
+    try:
+        sock = bind(settings.host, settings.port)
+    except OSError as error:
+        raise click.ClickException(f"cannot listen on {settings.host} port {settings.port}: {error.strerror}") from None
+    # uvicorn stops cleanly on these signals, then raises them again for whatever handler it found.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))
+    server = make_server(access, options.board_maker(Path(settings.model).expanduser() if settings.model else None))
+    server.config.load()
+    allow_many_connections()
+    gc.collect()
+    gc.freeze()  # or every full collection would walk all of numba while a pen waits
+    sock.listen(server.config.backlog)
+    url = replace(settings, url=None, port=sock.getsockname()[1]).daemon_url
+    token = "the one that you set" if settings.token else f"in {settings.state_folder / TOKEN_FILE}"
+    log.info("pensrv is ready at %s/v1/sessions/NAME. The token is %s", url, token)
+    server.run([sock])
+
+
+def _origin(url: str) -> str:
+    origin = url.lower().removesuffix("/")
+    scheme, _, place = origin.partition("://")
+    if not scheme or not place or "/" in place or "*" in place:
+        raise click.ClickException(f"{url!r} is not an origin like https://example.org or http://localhost:3000")
+    return origin

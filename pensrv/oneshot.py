@@ -1,0 +1,76 @@
+"""Reading a whole sketch in one call, with no session."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from pensrv_protocol.codec import UNREADABLE, explain, from_numpy
+from pensrv_protocol.errors import Refused
+from pensrv_protocol.ink import MAX_STROKES, Stroke
+from pensrv_protocol.results import Reading, check_labels
+from pensrv_recognizer.board import Board
+
+
+def recognize(strokes: Iterable[Any], labels: Collection[str] | None = None) -> dict[str, Any]:
+    """Read strokes, given in drawing order, and return `{"shapes": [...], "symbols": []}` as plain data.
+
+    A stroke is a dict of `x` and `y` (and `t`, `p`, `zoom`), or a sequence of points `(x, y)`, `(x, y, t)` or
+    `(x, y, t, p)`. Lists, tuples and numpy arrays all serve. The strokes' ids are "0", "1", ...
+    `labels` limits the answers to these labels and `unknown`. Raises `Refused`, a `ValueError`, on bad input.
+    """
+    if labels is not None:
+        labels = [labels] if isinstance(labels, str) else list(labels)
+        check_labels(labels)
+    if type(strokes) is not list and (isinstance(strokes, Mapping | str) or not isinstance(strokes, Iterable)):
+        raise Refused("bad_message", f"expected a list of strokes, got a {type(strokes).__name__}")
+    result: dict[str, Any] = msgspec.to_builtins(read(Board(labels), checked(strokes, _as_stroke)))
+    return result
+
+
+def read(board: Board, strokes: Iterable[Stroke]) -> Reading:
+    for _ in fill(board, strokes):
+        pass
+    return reading(board)
+
+
+def fill(board: Board, strokes: Iterable[Stroke]) -> Iterator[None]:
+    """Draw a sketch on an empty board, in small steps."""
+    for index, stroke in enumerate(strokes):
+        board.put(str(index), stroke, index)
+        yield
+    yield from board.settle()
+
+
+def reading(board: Board) -> Reading:
+    """The shapes of a filled board, in drawing order."""
+    shapes = list(board.shapes.values())
+    if len(shapes) > 1:
+        shapes.sort(key=lambda shape: int(shape.strokes[0]))
+    return Reading(shapes, [])
+
+
+def checked(items: Iterable[Any], convert: Callable[[Any], Stroke]) -> Iterator[Stroke]:
+    """Convert one stroke at a time. Raises `Refused`, with the number of the stroke."""
+    for index, item in enumerate(items):
+        if index == MAX_STROKES:
+            raise Refused("limit", f"a sketch holds up to {MAX_STROKES:,} strokes")
+        try:
+            yield convert(item)
+        except (*UNREADABLE, TypeError) as error:
+            raise Refused("bad_message", f"stroke {index}: {explain(error)}") from None
+
+
+def _as_stroke(given: Any) -> Stroke:
+    if type(given) is dict:
+        try:
+            return msgspec.convert(given, Stroke)
+        except msgspec.ValidationError:
+            pass  # it may hold arrays; if it is really bad, the slower way says so too
+    plain = msgspec.to_builtins(given, enc_hook=from_numpy)
+    if isinstance(plain, list | tuple):
+        points = msgspec.convert(plain, list[list[float | None]])
+        if set(map(len, points)) not in ({2}, {3}, {4}):
+            raise ValueError("expected one or more points, all (x, y), all (x, y, t) or all (x, y, t, p)")
+        plain = dict(zip("xytp", zip(*points)))
+    return msgspec.convert(plain, Stroke)

@@ -1,0 +1,1 @@
+"""The daemon: one port for websockets and HTTP."""

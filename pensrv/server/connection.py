@@ -1,0 +1,135 @@
+"""One websocket client of a session.
+
+uvicorn hands this protocol each connection that asks for an upgrade. It takes the place of an ASGI handler so that
+a pen-up is read, recognized and answered within one callback, with no queue or task in between.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, cast
+
+from uvicorn.server import ServerState
+from websockets.frames import CloseCode
+from websockets.http11 import Request
+
+from pensrv.server.access import Access
+from pensrv.server.wire import Wire
+from pensrv.sessions.hub import Hub, Room
+from pensrv.sessions.lane import Lane
+from pensrv.sessions.outbox import Outbox
+from pensrv.sessions.peer import Peer
+from pensrv_protocol.codec import JSON, Codec
+from pensrv_protocol.errors import Refused
+from pensrv_protocol.messages import Error, Hello, check_session_name
+
+PATH = "/v1/sessions/"
+HELLO_SECONDS = 10
+MAX_CONNECTIONS = 10_000
+
+
+class Connection(asyncio.Protocol):
+    def __init__(self, hub: Hub, access: Access, server_state: ServerState, **_: Any) -> None:
+        self._hub = hub
+        self._access = access
+        self._all = cast(set[object], server_state.connections)
+        self._name = ""
+        self._seat: tuple[Room, Peer] | None = None
+        self._lane = Lane()  # its own until the hello, so that strangers never queue in a session's
+        self._busy = self._paused = self._lost = False
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._wire = Wire(self._transport)
+        self._all.add(self)
+        late = Refused("timeout", f"no `hello` came within {HELLO_SECONDS} s")
+        self._deadline = asyncio.get_running_loop().call_later(HELLO_SECONDS, self._dismiss, JSON, late)
+
+    def data_received(self, data: bytes) -> None:
+        self._wire.feed(data)
+        self._start()
+        if self._busy and not self._paused and not self._transport.is_closing():
+            self._paused = True  # back-pressure
+            self._transport.pause_reading()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._lost = True
+        self._all.discard(self)
+        self._deadline.cancel()
+        self._start()
+
+    def pause_writing(self) -> None:
+        if self._seat:
+            self._seat[1].outbox.pause()
+
+    def resume_writing(self) -> None:
+        if self._seat:
+            self._seat[1].outbox.resume()
+
+    def shutdown(self) -> None:
+        """Called by uvicorn when the daemon stops."""
+        self._wire.close(CloseCode.GOING_AWAY)
+        self._transport.abort()
+
+    def _start(self) -> None:
+        if not self._busy:
+            self._busy = True
+            self._lane.run(self._turn())
+
+    def _turn(self) -> Iterator[None]:
+        """Deal with one message, then queue again behind the session's other clients."""
+        event = self._wire.next_event()
+        if isinstance(event, tuple):
+            if self._seat:
+                yield from self._seat[0].answer(self._seat[1], *event)
+            else:
+                self._greet(*event)
+        elif isinstance(event, Request):
+            self._shake_hands(event)
+        elif event:
+            self._dismiss(self._seat[1].codec if self._seat else JSON, event)
+        self._wire.flush()
+        if self._wire.backlog:
+            self._lane.run(self._turn())
+            return
+        self._busy = False
+        if self._lost and self._seat:
+            self._hub.leave(*self._seat)
+        elif self._paused and not self._transport.is_closing():
+            self._paused = False
+            self._transport.resume_reading()
+
+    def _shake_hands(self, request: Request) -> None:
+        path = request.path.partition("?")[0]
+        host, origin = (",".join(request.headers.get_all(name)) for name in ("Host", "Origin"))
+        try:
+            self._access.check_headers(host, origin if "Origin" in request.headers else None)
+            if not path.startswith(PATH):
+                raise Refused("not_found", f"sessions are at {PATH}NAME")
+            self._name = path.removeprefix(PATH)
+            check_session_name(self._name)
+            if len(self._all) > MAX_CONNECTIONS:
+                raise Refused("limit", f"the daemon holds up to {MAX_CONNECTIONS:,} connections")
+        except Refused as why:
+            self._wire.reject({"unauthorized": 403, "limit": 503}.get(why.code, 404), why)
+        else:
+            self._wire.accept(request)
+
+    def _greet(self, codec: Codec, data: bytes) -> None:
+        try:
+            hello = codec.decode_client(data)
+            if not isinstance(hello, Hello):
+                raise Refused("bad_message", "the first message must be `hello`")
+            self._access.check_token(hello.token)
+            room = self._hub.enter(self._name)
+        except Refused as why:
+            self._dismiss(codec, why)
+            return
+        self._deadline.cancel()
+        peer = Peer(Outbox(partial(self._wire.send, codec), lambda: room.lane.run(room.catch_up(peer))), codec)
+        self._seat, self._lane = (room, peer), room.lane
+        self._wire.put_back((codec, data))  # now for the session itself
+
+    def _dismiss(self, codec: Codec, why: Refused) -> None:
+        self._wire.send(codec, codec.encode(Error(why.code, str(why))))
+        self._wire.close(CloseCode.POLICY_VIOLATION)

@@ -1,0 +1,1 @@
+"""Sessions: ink and edits in, updates out, whatever the transport."""

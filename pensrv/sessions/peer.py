@@ -1,0 +1,27 @@
+"""A session's view of one client."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from pensrv.sessions.outbox import Outbox
+from pensrv_protocol.codec import JSON, Codec
+from pensrv_protocol.errors import Refused
+from pensrv_protocol.messages import Error, Hello, Message, Ref
+
+
+@dataclass(eq=False, slots=True)
+class Peer:
+    outbox: Outbox
+    codec: Codec = JSON
+    hello: Hello = field(default_factory=Hello)
+
+    @property
+    def author(self) -> Hashable:
+        """Whose undo history its edits go into."""
+        return self.hello.client or self
+
+    def send(self, message: Message) -> None:
+        self.outbox.put(self.codec.encode(message))
+
+    def refuse(self, why: Refused, ref: Ref | None = None) -> None:
+        self.send(Error(why.code, str(why), ref))
