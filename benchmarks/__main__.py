@@ -78,7 +78,8 @@ async def big_board(bench: Bench) -> None:
             probes = [
                 stroke for n, sketch in enumerate(bench.boards[:5]) for stroke in ink.shifted(sketch.strokes, -1 - n)
             ]
-            on_big, on_new = [], []
+            on_big: list[float] = []
+            on_new: list[float] = []
             for id, stroke in enumerate(probes, BIG_BOARD):  # in turns, so that drift hits both alike
                 for socket, seconds in [(big, on_big), (new, on_new)][:: 1 if id % 2 else -1]:
                     seconds += await draw(socket, [stroke], id)

@@ -39,6 +39,13 @@ def join(pensrv_daemon):
 
 
 @pytest.fixture
+def local(pensrv_daemon, monkeypatch):
+    """Points commands and clients at the in-process daemon."""
+    monkeypatch.setenv("PENSRV_URL", pensrv_daemon.url)
+    monkeypatch.setenv("PENSRV_TOKEN", pensrv_daemon.token)
+
+
+@pytest.fixture
 def serve():
     """Starts `pensrv serve` as a process, and returns when it is ready."""
     started = []

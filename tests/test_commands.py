@@ -22,12 +22,6 @@ def sketches(tmp_path):
     return write_sketches(tmp_path / "ink.jsonl", {"id": SHADY, "strokes": STROKES}, {"strokes": []})
 
 
-@pytest.fixture
-def local(pensrv_daemon, monkeypatch):
-    monkeypatch.setenv("PENSRV_URL", pensrv_daemon.url)
-    monkeypatch.setenv("PENSRV_TOKEN", pensrv_daemon.token)
-
-
 def lines(done):
     assert done.returncode == 0, done.stderr
     return [json.loads(line) for line in done.stdout.splitlines()]

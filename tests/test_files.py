@@ -46,13 +46,14 @@ def test_sketch_files_as_people_save_them(tmp_path, name, data):
         ("a.jsonl", b'{"strokes": [{"x": [1], "y": ["1"]}]}', r"line 1: .*strokes\[0\].y\[0\]"),
         ("a.jsonl", GOOD.decode().encode("utf-16"), "line 1: .*not UTF-8"),
         ("a.jsonl", b'{"a":' + b"[" * 10**6, "nested too deeply"),
+        ("a.jsonl", b'{"strokes": [{"x": [NaN], "y": [1]}]}', "line 1: .* at 'NaN"),
         ("a.jsonl.gz", GOOD, "a.jsonl.gz: Not a gzipped file"),
         ("a.jsonl.gz", gzip.compress(GOOD)[:-12], "a.jsonl.gz: .*ended before"),
         ("a.rec", MAGIC + b"\x02", "only recordings of version 1"),
         ("a.rec", MAGIC + b"\x01\x92\x00", "event 1: the recording is cut short"),
         ("a.rec", MAGIC + b"\x01\x92\x00\x80", "event 1: .*`type`"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_errors_name_the_file_the_place_and_the_cause(tmp_path, name, data, message):
     (tmp_path / name).write_bytes(data)

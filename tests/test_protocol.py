@@ -38,7 +38,7 @@ def test_the_documented_conversation_happens(join, pensrv_daemon):
         else:
             message = wire.recv()
             validate(message, "ServerMessage")
-            shown = json.loads(re.sub(r'"\w+": [\["]\.\.\.[\]"], ', "", text))
+            shown = json.loads(re.sub(r'"\w+": ("\.\.\."|\[\.\.\.\]), ', "", text))
             assert {name: message[name] for name in shown} == shown
 
 

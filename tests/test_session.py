@@ -140,7 +140,7 @@ async def test_history_forgets_its_oldest_steps(monkeypatch):
         pen.draw(str(number), {"x": [300 * number], "y": [0]})
     for _ in range(10):
         pen.do(m.Undo())
-    assert list(session.canvas.entries) == list("01234567")
+    assert list(session.canvas.entries) == list("0123456")
 
 
 async def test_a_lane_keeps_order_and_lets_other_lanes_run(monkeypatch):

@@ -1,5 +1,6 @@
 """Sketch files: one JSON sketch a line, in UTF-8."""
 
+import re
 from collections.abc import Iterator
 from io import BufferedReader
 from pathlib import Path
@@ -32,5 +33,12 @@ def parse_sketches(file: BufferedReader, path: Path) -> Iterator[Sketch]:
             if text := line.decode("utf-8-sig").strip():
                 yield _decoder.decode(text)
         except UNREADABLE as error:
-            hint = "" if isinstance(error, msgspec.ValidationError) else " (expected one whole JSON sketch a line)"
-            raise BadFile(path, explain(error) + hint, f"line {number}") from None
+            raise BadFile(path, _cause(error, line), f"line {number}") from None
+
+
+def _cause(error: Exception, line: bytes) -> str:
+    if type(error) is not msgspec.DecodeError:
+        return explain(error)
+    at = re.search(r"byte (\d+)", str(error))
+    near = f" at {line.strip()[int(at[1]) :][:12].decode(errors='replace')!r}" if at else ""
+    return f"{error}{near}; expected one whole JSON sketch a line"

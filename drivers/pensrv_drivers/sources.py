@@ -60,7 +60,8 @@ def events_of(source: Sketch | Recording) -> Iterator[Timed]:
 def _ink(id: str, stroke: Stroke, start: int, stop: int) -> Ink:
     x, y, t, p = stroke.x, stroke.y, stroke.t, stroke.p
     cut = slice(start, stop)
-    return Ink(id, x[cut], y[cut], t and t[cut], p and p[cut], start, stroke.zoom, end=stop == len(x))
+    piece = StoredStroke(x[cut], y[cut], t and t[cut], p and p[cut], stroke.zoom, id=id, at=start)
+    return piece.as_ink(end=stop == len(x))
 
 
 def prefixed(events: Iterable[Timed], prefix: str) -> Iterator[Timed]:

@@ -37,7 +37,10 @@ def watch(session: str, form: str, ink: bool, previews: bool, **given: Any) -> N
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @options.finding_the_daemon
 def record(session: str, file: Path, force: bool, **given: Any) -> None:
-    """Record a session to a file until Ctrl-C: the board as it stands, then all ink and edits."""
+    """Record a session to a file until Ctrl-C.
+
+    The file holds the board as it stands, then all ink and edits.
+    """
     import time
 
     from pensrv_clients import recorder
@@ -65,9 +68,9 @@ def record(session: str, file: Path, force: bool, **given: Any) -> None:
 def replay(
     file: Path, session: str | None, prefix: str | None, speed: float, fast: bool, form: str, **given: Any
 ) -> None:
-    """Play a recording or sketch file into the daemon, and print the shapes at the end.
+    """Play a recording or sketch file into the daemon.
 
-    Each sketch of a file gets a new session of its own, unless --session names one.
+    It prints the shapes at the end. Each sketch of a file gets a new session, unless --session names one.
     """
     import asyncio
     import secrets

@@ -1,6 +1,5 @@
 """`pensrv serve`."""
 
-import gc
 import logging
 import signal
 import sys
@@ -32,7 +31,7 @@ def serve(**given: Any) -> None:
     from msgspec.structs import replace
 
     from pensrv.server.access import Access, keep_token
-    from pensrv.server.daemon import allow_many_connections, bind, make_server
+    from pensrv.server.daemon import allow_many_connections, bind, keep_collections_short, make_server
     from pensrv_clients.settings import TOKEN_FILE, load_settings
 
     settings = load_settings(**given)
@@ -53,8 +52,7 @@ def serve(**given: Any) -> None:
     server = make_server(access, options.board_maker(Path(settings.model).expanduser() if settings.model else None))
     server.config.load()
     allow_many_connections()
-    gc.collect()
-    gc.freeze()  # or every full collection would walk all of numba while a pen waits
+    keep_collections_short()
     sock.listen(server.config.backlog)
     url = replace(settings, url=None, port=sock.getsockname()[1]).daemon_url
     token = "the one that you set" if settings.token else f"in {settings.state_folder / TOKEN_FILE}"

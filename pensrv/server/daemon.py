@@ -1,5 +1,6 @@
 """Putting the daemon together."""
 
+import gc
 import socket
 from contextlib import suppress
 from functools import partial
@@ -42,6 +43,13 @@ def make_server(access: Access, new_board: NewBoard) -> uvicorn.Server:
         timeout_graceful_shutdown=2,
     )
     return uvicorn.Server(config)
+
+
+def keep_collections_short() -> None:
+    """A full garbage collection walks every shape of every board while the pens wait, and boards leave few cycles."""
+    gc.collect()
+    gc.freeze()  # nor need it ever walk numba again
+    gc.set_threshold(*gc.get_threshold()[:2], 200)
 
 
 def allow_many_connections() -> None:

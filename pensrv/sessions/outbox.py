@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 MAX_BYTES = 4 * 2**20
 SNAPSHOT_BYTES = 2**19  # a waiting snapshot is not encoded yet, but it keeps a whole board alive
+BURST = 512  # frames a turn: more than a lane can make in its slice, so that a quick reader catches up
 
 
 class Outbox:
@@ -69,9 +70,9 @@ class Outbox:
             asyncio.get_running_loop().call_soon(self._drain)
 
     def _drain(self) -> None:
-        """Write a page or a few frames, then let the loop serve others."""
+        """Write a page or a burst of frames, then let the loop serve others."""
         self._scheduled = False
-        for _ in range(64):
+        for _ in range(BURST):
             if self._paused:
                 return
             if self._pages:
