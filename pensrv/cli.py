@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from pensrv.commands.clients import record, replay, watch
+from pensrv.commands.learn import evaluate, train
 from pensrv.commands.recognize import recognize
 from pensrv.commands.serve import serve
 from pensrv.exports.printable import printable
@@ -28,7 +29,7 @@ class Program(click.Group):
             raise click.ClickException(printable(str(error))) from None
 
 
-@click.group(cls=Program, commands=[serve, recognize, watch, record, replay])
+@click.group(cls=Program, commands=[serve, recognize, watch, record, replay, train, evaluate])
 @click.version_option(package_name="pensrv")
 @click.help_option("-h", "--help")
 def main() -> None:

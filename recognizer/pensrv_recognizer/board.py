@@ -2,25 +2,26 @@
 
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from pensrv_protocol.ink import Stroke
 from pensrv_protocol.results import Interpretation, Shape
 
-from .fits.drawing import Drawing
-from .kernels.cleaning import clean
-from .kernels.features import stroke_features
-from .model import load, shipped
-from .ranking import allowed_kinds, checked, ranked
+from .boards.candidates import MOST_STROKES, Candidates
+from .boards.clusters import Clusters
+from .boards.graph import Graph, cast
+from .boards.marks import Group, Mark, Pin, by_order, look_at
+from .boards.reader import Reader
+from .boards.scratch import passes, scratched
+from .boards.shapes import Shapes, shape_id
+from .kernels.plane import bounds
+from .model import load
 
+__all__ = ["Board", "Pin", "warm_up"]
 
-class Pin(NamedTuple):
-    """A user's correction: the strokes that carry equal pins are one shape with this label."""
-
-    key: str
-    label: str
+GAIN_LEVELS = (-4.0, 0.0, 3.0, 6.0)
+SPACE_LEVELS = (0.4, 0.9, 0.99)
+MOST_IN_WORD = 60
+BATCH = 64  # strokes whose roles are read in one step
 
 
 class Board:
@@ -30,44 +31,147 @@ class Board:
     """
 
     def __init__(self, labels: Collection[str] | None = None, model: Path | None = None) -> None:
-        self._network = (load(model) if model else shipped())["stroke"]
-        self.limit(labels)
-        self.shapes: dict[str, Shape] = {}
-        self._before: dict[str, Shape | None] = {}
+        self._model = load(model)
+        self._reader = Reader(self._model, labels)
+        self._marks: dict[str, Mark] = {}
+        self._graph = Graph()
+        self._candidates = Candidates(self._graph, self._model["group"])
+        self._tangles = Clusters(self._candidates.rivals, GAIN_LEVELS, MOST_STROKES + 16)
+        self._words = Clusters(self._letters, SPACE_LEVELS, MOST_IN_WORD)
+        self._written: dict[Mark, float] = {}  # the text strokes, and how sure it is that each is in no group
+        self._pinned: dict[Pin, dict[Mark, None]] = {}
+        self._shapes = Shapes()
+        self.shapes = self._shapes.by_id
+        self._unpaired: set[Mark] = set()  # strokes whose earlier neighbours may have changed
+        self._unread: set[Mark] = set()
 
     def put(self, id: str, stroke: Stroke, order: int, pin: Pin | None = None) -> None:
         """Add a stroke, or replace the one with this id. `order` is its own place in drawing order."""
-        self._before.setdefault("s" + id, self.shapes.get("s" + id))
-        self.shapes["s" + id] = Shape("s" + id, [id], self.guess(stroke))
+        drawing, features = look_at(stroke)
+        if id in self._marks:
+            self.remove(id)
+        mark = self._marks[id] = Mark(id, order, pin, drawing, self._model["stroke"](features))
+        self._graph.add(mark, self._model["solo"](features))
+        self._unpaired.update((mark, *self._graph.after(mark)))
+        if pin:
+            self._pinned.setdefault(pin, {})[mark] = None
 
     def remove(self, id: str) -> None:
-        self._before.setdefault("s" + id, self.shapes.pop("s" + id))
+        mark = self._marks.pop(id)
+        self._unpaired.update((mark, *self._graph.after(mark)))
+        self._graph.remove(mark)
+        if mark.pin:
+            del self._pinned[mark.pin][mark]
 
     def limit(self, labels: Collection[str] | None) -> None:
         """Allow only these labels (and `unknown`), or all of them."""
-        self._kinds = allowed_kinds(self._network.classes, checked(labels))
-
-    def settle(self) -> Iterator[None]:
-        """Bring the shapes up to date, yielding between small steps so that the caller can do other work."""
-        yield
+        self._reader = Reader(self._model, labels)
+        self._unread.update(self._marks.values())
 
     def changes(self) -> tuple[list[Shape], list[str]]:
         """The shapes that are new or changed, and the ids of those that are gone, since the last call."""
-        before, self._before = self._before, {}
-        changed = [self.shapes[id] for id, old in before.items() if self.shapes.get(id, old) != old]
-        return changed, [id for id, old in before.items() if old and id not in self.shapes]
+        return self._shapes.changes()
 
     def guess(self, stroke: Stroke) -> list[Interpretation]:
         """Read an unfinished stroke by itself. The board does not change."""
-        path, indexes = clean(np.array(stroke.x, float), np.array(stroke.y, float), stroke.zoom)
-        chances = zip(self._network(stroke_features(path)).tolist(), self._kinds)
-        return ranked(chances, 1.0, Drawing([path / stroke.zoom], stroke.zoom, indexes), self._network)
+        return self._reader.guess(stroke)
 
     def scratched(self, stroke: Stroke) -> list[str]:
         """The ids of the strokes that this one scribbles out, if it is a scribble over ink."""
-        return []
+        turns = passes(look_at(stroke)[0].paths[0], stroke.zoom)
+        if turns is None:
+            return []
+        return [mark.id for mark in scratched(turns, self._graph.index.find(bounds(turns), most=300)[::-1])]
+
+    def settle(self) -> Iterator[None]:
+        """Bring the shapes up to date, yielding between small steps so that the caller can do other work."""
+        paired, self._unpaired = sorted(self._unpaired, key=by_order), set()
+        unread, self._unread = self._unread.union(paired), set()
+        proposing, touched, spaced = set(paired), set(paired), set()
+        for mark in paired:
+            ends, spaces = mark.earlier, list(mark.spaces)
+            self._graph.pair(mark, self._model["pair"])
+            touched.update(ends, mark.earlier)
+            spaced.update(spaces, mark.spaces)
+            proposing.update(self._candidates.readers((mark, *ends, *mark.earlier), mark.order))
+            yield
+
+        marks = [mark for mark in touched if mark.row >= 0]
+        for start in range(0, len(marks), BATCH):
+            batch = marks[start : start + BATCH]
+            roles = self._model["role"].each(self._graph.role_features(batch)).tolist()
+            unread.update([mark for mark, chances in zip(batch, roles) if cast(mark, chances)])
+            yield
+        for mark in proposing:
+            unread.update(self._candidates.renew(mark))
+            yield
+        yield from self._regroup(unread, spaced)
+        for word, _ in self._words.refresh(spaced):
+            if len(word) > 1:
+                self._shapes.set(word, self._reader.word(word))
+            elif word[0] in self._written:
+                self._shapes.set(word, self._reader.stroke(word[0], self._written[word[0]]))
+            yield
+        yield from self._shapes.publish()
+
+    def _regroup(self, unread: set[Mark], spaced: set[Mark]) -> Iterator[None]:
+        """Choose the best partition around these strokes. Text is left for later, in `spaced`."""
+        for pin in {mark.pin for mark in unread if mark.pin}:
+            self._read_pinned(pin)
+            yield
+        rivals = set(unread)
+        for mark in unread:
+            if mark.row < 0:
+                self._shapes.drop(mark)
+                self._written.pop(mark, None)
+                spaced.add(mark)
+            rivals.update(self._candidates.reweigh(mark))
+            yield
+        for tangle, level in self._tangles.refresh(rivals):
+            for piece, sure in self._candidates.choose(tangle, level):
+                if isinstance(piece, Group):
+                    self._shapes.set(piece.marks, self._reader.group(piece, sure))
+                    for mark in piece.marks:
+                        self._note_text(mark, None, spaced)
+                elif not piece.pin:
+                    written = (piece.text or 0) > 0.5
+                    self._note_text(piece, sure if written else None, spaced)
+                    if not written:
+                        self._shapes.set((piece,), self._reader.stroke(piece, sure))
+                yield
+
+    def _note_text(self, mark: Mark, sure: float | None, spaced: set[Mark]) -> None:
+        if (sure is None) == (mark in self._written):
+            spaced.update((mark,), mark.spaces)
+        if sure is None:
+            self._written.pop(mark, None)
+        else:
+            self._written[mark] = sure
+            spaced.add(mark)
+
+    def _read_pinned(self, pin: Pin) -> None:
+        if not self._pinned.get(pin):
+            self._pinned.pop(pin, None)
+            return
+        marks = tuple(sorted(self._pinned[pin], key=by_order))
+        chances = self._candidates.score(marks[:MOST_STROKES], 0.0) if len(marks) > 1 else None
+        self._shapes.set(marks, self._reader.pinned(marks, pin.label, chances))
+
+    def _letters(self, mark: Mark, level: float) -> list[Mark]:
+        if mark not in self._written:
+            return []
+        return [other for other, chance in mark.spaces.items() if chance > level and other in self._written]
+
+
+def read_alone(stroke: Stroke, labels: Collection[str] | None = None) -> Shape:
+    """What a board that holds only this stroke, with the id "0", makes of it; without the cost of a board."""
+    return Shape(shape_id("0"), ["0"], Reader(load(), labels).guess(stroke))
 
 
 def warm_up() -> None:
-    """Load the compiled kernels and the model. The first call on a machine compiles them, and logs that."""
-    shipped()
+    """Load the model, and run each stage once. Importing this module has loaded, or compiled, the kernels."""
+    board = Board()
+    for order, (x, y) in enumerate((([0.0, 90.0], [0.0, 0.0]), ([75.0, 90.0, 75.0], [-9.0, 0.0, 9.0]))):
+        board.put(str(order), Stroke(x, y), order)
+    for _ in board.settle():
+        pass

@@ -1,17 +1,30 @@
 """The trained networks, and the file that holds them: plain versioned arrays, never pickles."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .kernels.compiler import Indexes, Vector
-from .kernels.forward import forward
+from .kernels.compiler import Indexes, Rows, Vector
+from .kernels.features import STROKE_FEATURES
+from .kernels.forward import forward, forward_each
+from .kernels.groups import GROUP_FEATURES
+from .kernels.relations import PAIR_FEATURES, PAIRS, ROLE_FEATURES, ROLES
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "models" / "shapes.npz"
+INPUTS = {
+    "stroke": STROKE_FEATURES,
+    "solo": STROKE_FEATURES,
+    "pair": PAIR_FEATURES,
+    "role": ROLE_FEATURES,
+    "group": GROUP_FEATURES,
+}
+FIXED_CLASSES = {"solo": ROLES, "pair": PAIRS, "role": ROLES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +38,9 @@ class Network:
     def __call__(self, features: Vector) -> Vector:
         return forward(features, self.weights, self.widths)
 
+    def each(self, features: Rows) -> Rows:
+        return forward_each(features, self.weights, self.widths)
+
 
 Model = dict[str, Network]
 
@@ -35,21 +51,33 @@ def save(model: Model, path: Path) -> None:
         np.savez(file, allow_pickle=False, format=FORMAT, **arrays)
 
 
-def load(path: Path) -> Model:
-    """Read a model file. Raises ValueError if it is not one that this version can use."""
+def load(path: Path | None = None) -> Model:
+    """Read a model file, or the shipped one. Raises ValueError if it is not one that this version can use."""
+    return _read(path, path.stat().st_mtime_ns) if path else _read(SHIPPED, 0)
+
+
+@lru_cache(4)
+def _read(path: Path, modified: int) -> Model:
     try:
-        with np.load(path) as arrays:
+        with ZipFile(path), np.load(path) as arrays:
             if arrays["format"] != FORMAT:
                 raise ValueError(f"it has format {arrays['format']}, and this version reads format {FORMAT}")
-            names = {key.partition(".")[0] for key in arrays if "." in key}
-            return {
-                name: Network(tuple(arrays[f"{name}.classes"].tolist()), arrays[f"{name}.weights"], arrays[f"{name}.widths"])
-                for name in names
-            }
+            return {name: _network(name, *(arrays[f"{name}.{field.name}"] for field in fields(Network))) for name in INPUTS}
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise ValueError(f"{path}: not a pensrv model: {error}") from None
 
 
-@cache
-def shipped() -> Model:
-    return load(SHIPPED)
+def _network(name: str, classes: NDArray[np.str_], weights: Vector, widths: Indexes) -> Network:
+    """The kernels check no bounds, so a network's sizes must be right."""
+    network = Network(tuple(classes.tolist()), weights.astype(np.float32).ravel(), widths.astype(np.int64).ravel())
+    sizes = network.widths.tolist()
+    if (
+        len(sizes) < 2
+        or min(sizes) < 1
+        or (sizes[0], sizes[-1]) != (INPUTS[name], len(network.classes))
+        or network.classes != FIXED_CLASSES.get(name, network.classes)
+        or len(network.weights) != sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
+        or not np.isfinite(network.weights).all()
+    ):
+        raise ValueError(f"its {name} network is damaged")
+    return network

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pensrv_protocol.results import LABELS, Interpretation
 
 from .fits import FITS
-from .fits.drawing import Drawing
+from .fits.drawing import Drawing, Fit
 from .model import Network
 from .parts import complex_fit
 
@@ -41,14 +41,15 @@ def checked(labels: Collection[str] | None) -> frozenset[str] | None:
     return frozenset(labels)
 
 
-def interpretation(kind: Kind, confidence: float, drawing: Drawing, strokes: Network) -> Interpretation:
+def fitted(kind: Kind, drawing: Drawing, strokes: Network) -> Fit | tuple[None, None]:
+    """The geometry and path of a drawing as this kind; none for ink that stays as drawn."""
     label, variant = kind
-    confidence = int(confidence * 9999.99) / 10_000  # rounded down, so that the sum stays within 1
-    if label == "complex":
-        return Interpretation(label, confidence, *complex_fit(drawing, strokes))
-    if fit := FITS.get(label):
-        return Interpretation(label, confidence, *fit(drawing, variant))
-    return Interpretation(label, confidence)
+    if label != "complex" and label not in FITS:
+        return None, None
+    if kind not in drawing.fits:
+        geometry, path = complex_fit(drawing, strokes) if label == "complex" else FITS[label](drawing, variant)
+        drawing.fits[kind] = geometry | {"dashed": True} if drawing.dashed() else geometry, path
+    return drawing.fits[kind]
 
 
 def ranked(chances: Iterable[tuple[float, Kind]], scale: float, drawing: Drawing, strokes: Network) -> list[Interpretation]:
@@ -60,7 +61,8 @@ def ranked(chances: Iterable[tuple[float, Kind]], scale: float, drawing: Drawing
         kinds.setdefault(kind[0], kind)
     best = sorted(totals, key=totals.__getitem__, reverse=True)
     return [
-        interpretation(kinds[label], totals[label] * scale, drawing, strokes)
+        # Rounded down, so that the sum stays within 1.
+        Interpretation(label, int(totals[label] * scale * 9999.9) / 10_000, *fitted(kinds[label], drawing, strokes))
         for label, least in zip(best, LEAST)
         if totals[label] >= least
     ]

@@ -20,11 +20,12 @@ _json = msgspec.json.encode
 class Drawing:
     """The cleaned paths of one shape, in the board's units. Its methods write numbers as finely as its size needs."""
 
-    __slots__ = ("indexes", "paths", "scale", "size", "zoom")
+    __slots__ = ("fits", "indexes", "paths", "scale", "size", "zoom")
 
     def __init__(self, paths: Sequence[Points], zoom: float = 1.0, indexes: Indexes | None = None) -> None:
         self.paths, self.zoom = paths, zoom
         self.indexes = indexes  # for a lone stroke: each point's place among the points that were sent
+        self.fits: dict[tuple[str, str], Fit] = {}  # by label and variant
         self.size = extent(paths[0] if len(paths) == 1 else np.concatenate(paths))
         self.scale = 100.0 if self.size > 10 else 10.0 ** math.ceil(3 - math.log10(max(self.size, 1 / zoom)))
 
@@ -35,6 +36,15 @@ class Drawing:
     def path(self) -> Points:
         """All the ink as one path."""
         return self.paths[0] if len(self.paths) == 1 else joined(self.paths)
+
+    def dashed(self) -> bool:
+        """Whether most strokes are short and stop clear of the others."""
+        if len(self.paths) < 3:
+            return False
+        ends = np.array([(path[0], path[-1]) for path in self.paths])
+        lengths = np.array([length(path) for path in self.paths])
+        gaps = np.abs(ends[:, None, :, None] - ends[None, :, None, :]).min((2, 3)) + np.diag(lengths + self.size)
+        return bool(((gaps.min(1) > 0.15 * lengths) & (lengths < 0.33 * self.size)).mean() > 0.6)
 
     def number(self, value: float) -> float:
         return round(value * self.scale) / self.scale

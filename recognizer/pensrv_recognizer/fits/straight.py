@@ -20,7 +20,7 @@ STRAY = 0.11  # of its diagonal: how far ink may lie from an idealised shape
 def corners_of(path: Points, most: int = 30, price: float = 0.1) -> Points:
     """The ends and corners of an open path. A higher price for each side gives fewer; at 0 there are `most`."""
     ink = resample(path, 48 if most < 7 else 128)
-    return sharpened(ink[breaks(piece_costs(ink, False), most, price, 0.008)], ink, False)[0]
+    return sharpened(ink[breaks(piece_costs(ink, False), most, price, 0.008)], ink, False, 0.04)
 
 
 def _open(drawing: Drawing, corners: Points) -> Fit:
@@ -52,7 +52,7 @@ def polyline(drawing: Drawing, variant: str) -> Fit:
 
 def _convex(drawing: Drawing, count: int) -> Points:
     ink = drawing.cloud()
-    return sharpened(reduced(hull(ink), count), ink, True)[0]
+    return sharpened(reduced(hull(ink), count), ink, True, 0.07)
 
 
 def _traced(drawing: Drawing) -> Points:
@@ -68,7 +68,7 @@ def _traced(drawing: Drawing) -> Points:
         if farthest(corners, np.append(fewer, fewer[0])) > 0.045 * drawing.size:
             break
         corners = fewer
-    return sharpened(reduced(corners, max(len(corners), 3)), ink, True)[0]
+    return sharpened(reduced(corners, max(len(corners), 3)), ink, True, 0.07)
 
 
 def _ideal(drawing: Drawing, ideal: Points, drawn: Points) -> Points:
@@ -95,7 +95,7 @@ def rectangle(drawing: Drawing, variant: str) -> Fit:
     ink = drawing.cloud()
     centre, half, axis = box(hull(ink))
     around = [centre + axis * z for z in (-half, half.conjugate(), half, -half.conjugate())]
-    a, b, c, d = sharpened(np.array(around), ink, True)[0].tolist()
+    a, b, c, d = sharpened(np.array(around), ink, True, 0.3).tolist()
     across, down = (b - a + c - d) / 4, (c - b + d - a) / 4
     centre, axis = (a + b + c + d) / 4, _unit(across * abs(across) - 1j * down * abs(down))
     width, height = abs((across / axis).real), abs((down / axis).imag)
@@ -158,7 +158,7 @@ def star(drawing: Drawing, variant: str) -> Fit:
     if variant == "outline":
         return _closed(drawing, _traced(drawing), "outline")
     ink = drawing.cloud(96)
-    corners = sharpened(reduced(hull(ink), 5)[[0, 2, 4, 1, 3]], ink, True)[0]
+    corners = sharpened(reduced(hull(ink), 5)[[0, 2, 4, 1, 3]], ink, True, 0.07)
     return _closed(drawing, _regular(drawing, corners, 2), "pentagram")
 
 

@@ -17,6 +17,8 @@ Reals = NDArray[np.float64]
 Indexes = NDArray[np.int64]
 Vector = NDArray[np.float32]
 Rows = np.ndarray[tuple[int, int], np.dtype[np.float32]]
+PointRows = np.ndarray[tuple[int, int], np.dtype[np.complex128]]
+IndexRows = np.ndarray[tuple[int, int], np.dtype[np.int32]]
 F = TypeVar("F", bound=Callable[..., Any])
 
 TYPES = {
@@ -29,6 +31,8 @@ TYPES = {
     Indexes: numba.int64[::1],
     Vector: numba.float32[::1],
     Rows: numba.float32[:, ::1],
+    PointRows: numba.complex128[:, ::1],
+    IndexRows: numba.int32[:, ::1],
 }
 
 

@@ -9,7 +9,7 @@ from .corners import least_errors, piece_costs
 from .hull import area, box, ellipse, hull, reduced
 from .plane import TINY, bounds, cross, distance, extent, length, mean, moved, norm, resample, square, turn, unit
 
-ROOM = 400  # more than any network's input; kernels return the part that they fill
+STROKE_FEATURES = 214
 
 
 @inner
@@ -178,7 +178,7 @@ def _ends(out: Vector, at: int, z: Points) -> int:
 @kernel
 def stroke_features(path: Points) -> Vector:
     """The stroke network's input, for a cleaned path."""
-    out = np.empty(ROOM, np.float32)
+    out = np.empty(STROKE_FEATURES, np.float32)
     size = extent(path)
     z = resample(path, 129)
     z = moved(z, mean(z), 1 / (size + TINY))

@@ -10,25 +10,23 @@ from .plane import TINY, cross, extent, mean, moved, norm, off_segment, square, 
 
 
 @kernel
-def sharpened(corners: Points, ink: Points, closed: bool) -> tuple[Points, float]:
-    """Move each corner to where the lines through its two sides' ink cross. Also gives the ink's mean squared error.
+def sharpened(corners: Points, ink: Points, closed: bool, slack: float) -> Points:
+    """Move each corner to where the lines through its two sides' ink cross.
 
-    The ends of an open path stay.
+    No corner moves by more than `slack` times the ink's diagonal, and the ends of an open path stay.
     """
-    n, size, error = len(corners), extent(ink), 0.0
+    n, size = len(corners), extent(ink)
     z = moved(corners, 0j, 1 + 0j)
     centres, ways, counts = moved(z, 0j, 0j), moved(z, 0j, 0j), np.empty(n)
     for _ in range(3):
         for k in range(n):  # side k ends at corner k
             centres[k], ways[k], counts[k] = 0, 0, 0
-        error = 0.0
         for point in ink:
             k, least = 0, math.inf
             for other in range(0 if closed else 1, n):
                 off = off_segment(point, z[other - 1], z[other])
                 if off < least:
                     k, least = other, off
-            error += least / len(ink)
             q = point - (z[k] + z[k - 1]) * 0.5
             if square(q) < 0.18 * square(z[k] - z[k - 1]):  # hands round their corners, so the middles count
                 centres[k], ways[k], counts[k] = centres[k] + q, ways[k] + q * q, counts[k] + 1
@@ -42,9 +40,9 @@ def sharpened(corners: Points, ink: Points, closed: bool) -> tuple[Points, float
             sine = cross(ways[k], ways[after])
             if abs(sine) > 0.2:
                 crossing = centres[k] + ways[k] * (cross(centres[after] - centres[k], ways[after]) / sine)
-                move, most = crossing - corners[k], (0.075 if closed else 0.04) * size
+                move, most = crossing - corners[k], slack * size
                 z[k] = corners[k] + move * min(1.0, most / (norm(move) + TINY))
-    return z, error
+    return z
 
 
 @kernel

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .compiler import Indexes, Vector, kernel
+from .compiler import Indexes, Rows, Vector, kernel
 
 
 @kernel
@@ -31,3 +31,13 @@ def forward(features: Vector, weights: Vector, widths: Indexes) -> Vector:
     for j in range(len(values)):
         values[j] /= total
     return values
+
+
+@kernel
+def forward_each(features: Rows, weights: Vector, widths: Indexes) -> Rows:
+    out = np.empty((len(features), widths[-1]), np.float32)
+    for i in range(len(features)):
+        values = forward(features[i], weights, widths)
+        for j in range(len(values)):
+            out[i, j] = values[j]
+    return out

@@ -98,3 +98,12 @@ def box(corners: Points) -> tuple[complex, complex, complex]:
             least = (right - left) * (bottom - top)
             best = complex(left + right, top + bottom) * axis * 0.5, complex(right - left, bottom - top) * 0.5, axis
     return best
+
+
+@kernel
+def encloses(corners: Points, point: complex) -> bool:
+    """Whether a point lies inside a hull."""
+    outside = 0
+    for i in range(len(corners)):
+        outside += cross(corners[i] - corners[i - 1], point - corners[i - 1]) <= 0
+    return not outside

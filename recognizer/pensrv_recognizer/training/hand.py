@@ -106,7 +106,7 @@ class Hand:
 
     def habits(self, z: Points) -> Points:
         """Sometimes add a hook at either end, or a hold before pen-up."""
-        dice, size = self.dice, extent(z)
+        dice, size = self.dice, extent(z.copy())
         for _ in range(2):
             z = z[::-1]
             if dice.chance(self.hooks):

@@ -15,15 +15,16 @@ from ..model import Network
 
 @dataclass
 class Examples:
+    classes: tuple[str, ...]
     features: list[Vector] = field(default_factory=list)
-    classes: list[str] = field(default_factory=list)
+    answers: list[int] = field(default_factory=list)
 
     def add(self, features: Vector, name: str) -> None:
         self.features.append(features.copy())
-        self.classes.append(name)
+        self.answers.append(self.classes.index(name))
 
 
-def exported(mlp: MLPClassifier, mean: Vector, scale: Vector, temperature: float = 1) -> Network:
+def exported(mlp: MLPClassifier, classes: tuple[str, ...], mean: Vector, scale: Vector, temperature: float = 1) -> Network:
     """The network that gives, for raw features, what `mlp` gives for `(features - mean) / scale`."""
     layers = [np.vstack([bias, matrix]) for bias, matrix in zip(mlp.intercepts_, mlp.coefs_)]
     layers[0][1:] /= scale[:, None]
@@ -31,7 +32,7 @@ def exported(mlp: MLPClassifier, mean: Vector, scale: Vector, temperature: float
     layers[-1] /= temperature
     weights = np.concatenate([layer.ravel() for layer in layers]).astype(np.float32)
     weights[np.abs(weights) < 1e-12] = 0  # subnormal numbers are very slow to multiply
-    return Network(tuple(mlp.classes_.tolist()), weights, np.array([len(mean), *(m.shape[1] for m in mlp.coefs_)]))
+    return Network(classes, weights, np.array([len(mean), *(m.shape[1] for m in mlp.coefs_)]))
 
 
 def _temperature(probabilities: Rows, truth: Rows) -> float:
@@ -48,7 +49,9 @@ def fit(
     name: str, examples: Examples, unseen: Examples, hidden: Sequence[int], epochs: int, seed: int, dropout: float = 0.08
 ) -> Network:
     """Learn from `examples`, and calibrate on `unseen`. Inputs drop out at random, so that none is relied on."""
-    x, y = np.array(examples.features), np.array(examples.classes)
+    for absent in sorted(set(range(len(examples.classes))) - set(examples.answers)):  # each class needs its output
+        examples.add(examples.features[0] * 0, examples.classes[absent])
+    x, y = np.array(examples.features), np.array(examples.answers)
     mean, scale = x.mean(0), x.std(0) + np.float32(1e-2)
     x = (x - mean) / scale
     random = np.random.default_rng(seed)
@@ -59,4 +62,4 @@ def fit(
             kept = random.random(x.shape, np.float32) >= dropout * min(1, 0.2 + 2 * left)
             mlp.set_params(learning_rate_init=0.003 * left**1.5, random_state=seed + epoch).fit(x * kept, y)
     probabilities = mlp.predict_proba((np.array(unseen.features) - mean) / scale)
-    return exported(mlp, mean, scale, _temperature(probabilities, np.array(unseen.classes)[:, None] == mlp.classes_))
+    return exported(mlp, examples.classes, mean, scale, _temperature(probabilities, np.array(unseen.answers)[:, None] == mlp.classes_))

@@ -114,7 +114,7 @@ def stroke_examples(sketches: Iterable[Sketch], count: int, dice: Dice, generate
     weights = [min(len(pool), 300) ** 0.5 * (4 if kind in ("text", "helix", "wave", "gull") else 1) for kind, pool in pools]
     kinds = [*FIGURES, "complex"]
     shares = [SHARES.get(kind, 1) for kind in kinds]
-    examples = Examples()
+    examples = Examples(tuple(kinds))
     for index in tqdm(range(count), "drawing strokes", disable=None):
         if pools and index >= len(kinds) and not dice.chance(generated):
             kind, pool = dice.choices(pools, weights)[0]

@@ -1,0 +1,1 @@
+"""Reading a whole board, one neighbourhood at a time."""

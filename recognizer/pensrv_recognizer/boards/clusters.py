@@ -1,0 +1,46 @@
+"""Connected sets of strokes, kept small so that no edit has to read many."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from .marks import Mark, by_order
+
+Cluster = tuple[Mark, ...]  # in drawing order
+Ties = Callable[[Mark, float], Iterable[Mark]]  # the strokes that are tied to this one more strongly than the level
+
+
+class Clusters:
+    """A stroke's cluster is all that its ties reach, at the first level where that is no more than `most` strokes."""
+
+    def __init__(self, ties: Ties, levels: Sequence[float], most: int) -> None:
+        self._ties, self._levels, self._most = ties, levels, most
+        self._of: dict[Mark, Cluster] = {}  # a stroke that is alone is left out
+
+    def refresh(self, touched: Iterable[Mark]) -> Iterator[tuple[Cluster, float]]:
+        """Every cluster that may have changed, with its level. `touched` holds both ends of each changed tie."""
+        pending, done = list(touched), set()
+        crowded: dict[float, set[Mark]] = {level: set() for level in self._levels}
+        while pending:
+            mark = pending.pop()
+            if mark in done:
+                continue
+            cluster, level = self._find(mark, crowded) if mark.row >= 0 else ((mark,), 0.0)
+            done.update(cluster)
+            for old in {id(old): old for member in cluster if (old := self._of.pop(member, None))}.values():
+                pending += old
+            if len(cluster) > 1:
+                self._of.update(dict.fromkeys(cluster, cluster))
+            if mark.row >= 0:
+                yield cluster, level
+
+    def _find(self, mark: Mark, crowded: dict[float, set[Mark]]) -> tuple[Cluster, float]:
+        for level, known in crowded.items():
+            found, queue = {mark}, [mark]
+            while queue and len(found) <= self._most and queue[-1] not in known:
+                for other in self._ties(queue.pop(), level):
+                    if other not in found:
+                        found.add(other)
+                        queue.append(other)
+            if not queue and len(found) <= self._most:
+                return tuple(sorted(found, key=by_order)), level
+            known.update(found)
+        return (mark,), float("inf")

@@ -1,0 +1,176 @@
+"""What each arrow and line joins, and what each piece of text labels."""
+
+import cmath
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+
+from pensrv_protocol.results import Interpretation
+
+from ..kernels.compiler import Points
+from ..kernels.hull import encloses, hull
+from ..kernels.plane import bounds, distance, length
+from .index import FAR, Box, Index
+from .marks import Mark
+
+NODES = frozenset(("triangle", "rectangle", "diamond", "polygon", "star", "circle", "ellipse"))
+CONNECTORS = frozenset(("arrow", "line"))
+CROWD = 24  # a probe looks at no more than this many shapes: the earliest
+# In pixels: how much nearer than a node any other shape must be, to be joined in its place.
+HANDICAP = {**dict.fromkeys(NODES, 0.0), "arrow": 14.0, "line": 14.0, "text": 45.0}
+OTHER_HANDICAP = 25.0
+UNJOINED = 110.0
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """A shape on the board."""
+
+    marks: tuple[Mark, ...]
+    interpretations: list[Interpretation]
+    label: str = field(init=False)
+    box: Box = (0j, 0j)
+    row: int = -1  # in the linker's index; -1 once it is gone
+    probes: tuple["Probe", ...] = ()
+    joins: tuple["Item | None", ...] = ()  # what its probes chose
+    outline: Points | None = None
+
+    def __post_init__(self) -> None:
+        self.label = self.interpretations[0].label
+
+    def gap(self, point: complex) -> float:
+        return min([distance(point, mark.drawing.paths[0]) for mark in self.marks])
+
+    def holds(self, point: complex) -> bool:
+        if self.outline is None:
+            self.outline = hull(np.concatenate([mark.drawing.paths[0] for mark in self.marks]))
+        return encloses(self.outline, point)
+
+    @property
+    def size(self) -> float:
+        return abs(self.box[1] - self.box[0])
+
+
+@dataclass(slots=True, eq=False)
+class Probe:
+    """A place from which a shape looks for another: a connector's end, or the middle of some text."""
+
+    at: complex
+    way: complex  # where the connector points
+    reach: float
+    box: Box
+    row: int = -1
+
+
+def _probes(item: Item) -> tuple[Probe, ...]:
+    pixel = 1 / item.marks[-1].drawing.zoom
+    if item.label == "text":
+        low, high = item.box
+        reach = min(25 * pixel + 0.6 * (high - low).imag, 80 * pixel)
+        return (Probe((low + high) / 2, 0j, reach, (low - reach * (1 + 1j), high + reach * (1 + 1j))),)
+    if item.label not in CONNECTORS or not (geometry := item.interpretations[0].geometry):
+        return ()
+    z = [complex(*point) for point in geometry["points"]]
+    span = length(np.array(z))
+    reach = min(22 * pixel + 0.4 * span, 60 * pixel) if item.label == "arrow" else min(8 * pixel + 0.15 * span, 28 * pixel)
+    return tuple(
+        Probe(end, cmath.rect(1, cmath.phase(end - inner)), reach, (end - reach * (1 + 1j), end + reach * (1 + 1j)))
+        for end, inner in ((z[0], z[1]), (z[-1], z[-2]))
+    )
+
+
+def _labelled(text: Item, near: list[Item]) -> Item | None:
+    """The smallest node around the text, unless that is a frame and a connector inside it runs by the text."""
+    probe, half = text.probes[0], (text.box[1] - text.box[0]) / 2
+    around = [item for item in near if item.label in NODES and item.size > 0.6 * text.size and item.holds(probe.at)]
+    node = min(around, key=lambda item: item.size, default=None)
+    wires = [
+        (min(item.gap(probe.at + side) for side in (-half.real, 0, half.real)) - half.imag, index)
+        for index, item in enumerate(near)
+        if item.label in CONNECTORS and item.size > half.imag and (not node or _inside(item, node))
+    ]
+    gap, index = min(wires, default=(probe.reach, 0))
+    return near[index] if gap < probe.reach else node
+
+
+def _inside(connector: Item, node: Item) -> bool:
+    return connector.label == "arrow" and all(node.holds(probe.at) for probe in connector.probes)
+
+
+def _choices(connector: Item, probe: Probe, near: list[Item]) -> list[tuple[float, Item | None]]:
+    """The few best things for one end to join, each with its cost in pixels."""
+    zoom, found = connector.marks[-1].drawing.zoom, []
+    for item in near:
+        if item is not connector and (gap := item.gap(probe.at)) < probe.reach:
+            # An end that points at a shape is nearer to it than one that points away.
+            cost = (gap + item.gap(probe.at + probe.way * gap) / 2) * zoom + HANDICAP.get(item.label, OTHER_HANDICAP)
+            if item.label == "arrow":  # two arrows that share a node's port do not join each other
+                cost += max(0.0, 18 - zoom * min(abs(end.at - probe.at) for end in item.probes))
+            found.append((cost, item))
+    found.sort(key=lambda choice: choice[0])
+    return [*found[:3], (UNJOINED, None)]
+
+
+def _joined(connector: Item, near: list[list[Item]]) -> tuple[Item | None, ...]:
+    tail, tip = connector.probes
+    loops = abs(tip.at - tail.at) < 0.8 * connector.size and connector.label == "arrow"
+    pairs = product(*(_choices(connector, probe, items) for probe, items in zip(connector.probes, near)))
+    (_, start), (_, end) = min(pairs, key=lambda p: p[0][0] + p[1][0] + (p[0][1] is p[1][1] is not None) * (25 if loops else 200))
+    return start, end
+
+
+class Linker:
+    """Keeps each shape's `joins` right as shapes come and go."""
+
+    def __init__(self) -> None:
+        self._items: Index[Item] = Index()  # keyed so that the earliest come first
+        self._probes: Index[Item] = Index()  # keyed by the last place in drawing order that each has room for
+        self._stale: dict[Item, None] = {}
+
+    def add(self, item: Item) -> None:
+        paths = [mark.drawing.paths[0] for mark in item.marks]
+        item.box = bounds(paths[0] if len(paths) == 1 else np.concatenate(paths))
+        item.row = self._items.add(item, item.box, -item.marks[0].order)
+        self._disturb(item)
+        item.probes = _probes(item)
+        for probe in item.probes:
+            probe.row = self._probes.add(item, probe.box, FAR - 1)
+        self._stale[item] = None
+
+    def remove(self, item: Item) -> None:
+        self._items.remove(item.row)
+        item.row, item.joins = -1, ()
+        for probe in item.probes:
+            self._probes.remove(probe.row)
+        self._disturb(item)
+
+    def _disturb(self, item: Item) -> None:
+        for other in self._probes.find(item.box, above=item.marks[0].order - 1):
+            self._stale[other] = None
+
+    def settle(self) -> Iterator[Item]:
+        """Join what was disturbed, and give each shape whose `from`, `to` or `of` may have changed."""
+        stale, self._stale = self._stale, {}
+        for item in stale:
+            if item.row >= 0:
+                before, near = item.joins, [self._near(probe) for probe in item.probes]
+                if near:
+                    item.joins = (_labelled(item, near[0]),) if item.label == "text" else _joined(item, near)
+                yield item
+                if item.label == "arrow" and before != item.joins:
+                    yield from (other for other in self._probes.find(item.box) if item in other.joins)
+
+    def _near(self, probe: Probe) -> list[Item]:
+        near = self._items.find(probe.box, most=CROWD)
+        self._probes.rekey(probe.row, near[-1].marks[0].order if len(near) == CROWD else FAR - 1)
+        return near
+
+
+def destination(item: Item, end: int) -> Item | None:
+    """What an end joins. An arrow that runs into another arrow, or branches from one, shares that one's end."""
+    target = item.joins[end]
+    if target and item.label == target.label == "arrow" and target.joins and target.joins[end] is not item:
+        return target.joins[end] or target
+    return target

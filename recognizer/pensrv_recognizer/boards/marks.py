@@ -1,0 +1,68 @@
+"""What a board knows of each stroke, and of each set of strokes that may be one shape."""
+
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from pensrv_protocol.ink import Stroke
+
+from ..fits.drawing import Drawing
+from ..kernels.cleaning import clean
+from ..kernels.compiler import Vector
+from ..kernels.features import stroke_features
+from .index import Box
+
+MOST_STROKES = 80  # in a shape that the board finds by itself
+
+by_order = attrgetter("order")
+
+
+class Pin(NamedTuple):
+    """A user's correction: the strokes that carry equal pins are one shape with this label."""
+
+    key: str
+    label: str
+
+
+@dataclass(slots=True, eq=False)
+class Mark:
+    """A stroke on a board. Everything here follows from the strokes near it."""
+
+    id: str
+    order: int
+    pin: Pin | None
+    drawing: Drawing
+    chances: Vector  # of the stroke network's classes
+    row: int = -1  # in the graph's arrays; -1 once it has left the board
+    box: Box = (0j, 0j)  # within which it looks for neighbours
+    earlier: tuple["Mark", ...] = ()  # the strokes that it looks at
+    later: list["Mark"] = field(default_factory=list)  # those that look at it, in drawing order
+    links: dict["Mark", float] = field(default_factory=dict)  # the chance of being one shape with each of those
+    spaces: dict["Mark", float] = field(default_factory=dict)  # of being one word, should both be text
+    text: float | None = None  # the chance that it is handwriting; None if no ink is near
+    part: float = 0.0  # the log odds that it is only a part of a shape
+
+
+@dataclass(slots=True, eq=False)
+class Group:
+    marks: tuple[Mark, ...]  # in drawing order
+    chances: Vector  # of the group network's classes
+    valid: float  # the chance that they are exactly one shape, by their form
+    gain: float = 0.0  # the log odds of that against leaving them apart
+    drawing: Drawing | None = None
+
+
+def look_at(stroke: Stroke) -> tuple[Drawing, Vector]:
+    """A stroke's cleaned drawing, and its features."""
+    path, indexes = clean(np.array(stroke.x, float), np.array(stroke.y, float), stroke.zoom)
+    return Drawing((path if stroke.zoom == 1 else path / stroke.zoom,), stroke.zoom, indexes), stroke_features(path)
+
+
+def drawing_of(marks: tuple[Mark, ...]) -> Drawing:
+    if len(marks) == 1:
+        return marks[0].drawing
+    # Only a correction can hold more strokes than this, and its largest decide the fit.
+    largest = sorted(marks, key=lambda mark: -mark.drawing.size)[:MOST_STROKES]
+    return Drawing([mark.drawing.paths[0] for mark in largest], marks[-1].drawing.zoom)

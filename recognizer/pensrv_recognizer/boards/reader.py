@@ -1,0 +1,65 @@
+"""Interpretations of one stroke, of a group, of a word and of a correction."""
+
+from collections.abc import Collection
+
+from pensrv_protocol.ink import Stroke
+from pensrv_protocol.results import Interpretation
+
+from ..fits.drawing import Drawing
+from ..kernels.compiler import Vector
+from ..model import Model
+from ..ranking import Kind, allowed_kinds, checked, fitted, ranked
+from .marks import Group, Mark, drawing_of, look_at
+
+
+class Reader:
+    """Ranks and fits with one model, and with only some labels if asked."""
+
+    def __init__(self, model: Model, labels: Collection[str] | None) -> None:
+        allowed = checked(labels)
+        self._model, self._strokes = model, model["stroke"]
+        self._kinds = allowed_kinds(self._strokes.classes, allowed)
+        self._group_kinds = allowed_kinds(model["group"].classes[1:], allowed)
+        self._text = allowed_kinds(("text",), allowed)[0]
+        self._text_class = self._strokes.classes.index("text")
+
+    def guess(self, stroke: Stroke) -> list[Interpretation]:
+        drawing, features = look_at(stroke)
+        return self._alone(drawing, self._strokes(features))
+
+    def _alone(self, drawing: Drawing, chances: Vector) -> list[Interpretation]:
+        """A stroke with no ink near it."""
+        return ranked(zip(chances.tolist(), self._kinds), 1.0, drawing, self._strokes)
+
+    def stroke(self, mark: Mark, sure: float) -> list[Interpretation]:
+        """A stroke that is in no group, which is `sure` to be right. Its neighbours decide whether it is text."""
+        if mark.text is None:
+            return self._alone(mark.drawing, mark.chances)
+        if mark.text > 0.98:
+            return self.word((mark,))
+        chances = mark.chances.tolist()
+        chances[self._text_class] = 0.0
+        share = (1 - mark.text) / (sum(chances) + 1e-30)
+        pairs = [(chance * share, kind) for chance, kind in zip(chances, self._kinds)]
+        if sum(chances) < 1e-20:
+            pairs = [(1 - mark.text, ("unknown", ""))]
+        return ranked([*pairs, (mark.text, self._text)], sure, mark.drawing, self._strokes)
+
+    def group(self, group: Group, sure: float) -> list[Interpretation]:
+        group.drawing = group.drawing or drawing_of(group.marks)
+        chances = (group.chances[1:] / group.chances[1:].sum()).tolist()
+        return ranked(zip(chances, self._group_kinds), sure, group.drawing, self._strokes)
+
+    def word(self, marks: tuple[Mark, ...]) -> list[Interpretation]:
+        chance = sum([mark.text or 0.0 for mark in marks]) / len(marks)
+        return [Interpretation(self._text[0], int(chance * 100) / 100)]
+
+    def pinned(self, marks: tuple[Mark, ...], label: str, chances: Vector | None) -> list[Interpretation]:
+        """A correction is certain. `chances` are the group network's, if there are several strokes."""
+        if chances is None:
+            classes, chances = self._strokes.classes, marks[0].chances
+        else:
+            classes = self._model["group"].classes
+        kinds: list[Kind] = allowed_kinds(classes, None)
+        _, kind = max(((chance, kind) for chance, kind in zip(chances.tolist(), kinds) if kind[0] == label), default=(1, (label, "")))
+        return [Interpretation(label, 1.0, *fitted(kind, drawing_of(marks), self._strokes))]
