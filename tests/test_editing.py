@@ -1,6 +1,6 @@
 """Edits over a real websocket."""
 
-from kit import by_id, line, owned, ring
+from kit import by_id, gathered, line, owned, ring
 
 MOVE = [1, 0, 0, 1, 500, 0]
 
@@ -145,3 +145,26 @@ def test_put_restores_moves_and_adds_in_one_edit(join):
     shapes, stored = board(join)
     assert stored == [*strokes[:2], {"id": "c", **ring(100, 2000)}, strokes[2]]
     assert owned(shapes.values()) == ["a", "b", "c", "d"]
+
+
+def test_a_correction_makes_one_shape_with_its_label(join):
+    pen = join()
+    draw_three(pen)
+    [shape] = pen.ask("correct", strokes=["a", "b"], label="text")["shapes"]
+    assert (shape["strokes"], shape["interpretations"][0]["label"]) == (["a", "b"], "text")
+
+
+def test_a_scribble_erases_only_for_a_client_that_asked(join):
+    passes = [
+        line(30, 60 + 8 * i, 170, 64 + 8 * i) if i % 2 else line(170, 60 + 8 * i, 30, 64 + 8 * i) for i in range(10)
+    ]
+    scribble = {channel: gathered(passes, channel) for channel in "xy"}
+    plain, pen = join("plain"), join(scratch=True)
+    for each in (plain, pen):
+        each.draw("a", ring(radius=35))
+    before = board(join)
+    assert plain.draw("scribble", scribble)["erased"] == []
+    assert pen.draw("scribble", scribble)["erased"] == ["a", "scribble"]
+    assert board(join) == ({}, [])
+    pen.ask("undo")
+    assert board(join) == before
