@@ -40,5 +40,9 @@ class Confusion:
             cells = (str(self.counts[truth, answer] or ".") for answer in answers)
             rows.append([truth, str(totals[truth]), f"{shares[truth]:.1%}", *cells])
         right, count = sum(self.counts[truth, truth] for truth in truths), sum(totals.values())
-        summary = f"{right} of {count} right ({right / count:.1%}); mean over labels {sum(shares.values()) / len(shares):.1%}"
-        return "\n".join([*(row[0].ljust(12) + "".join(cell.rjust(7) for cell in row[1:]) for row in rows), "", summary])
+        summary = (
+            f"{right} of {count} right ({right / count:.1%}); mean over labels {sum(shares.values()) / len(shares):.1%}"
+        )
+        return "\n".join(
+            [*(row[0].ljust(12) + "".join(cell.rjust(7) for cell in row[1:]) for row in rows), "", summary]
+        )

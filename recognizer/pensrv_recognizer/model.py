@@ -62,7 +62,9 @@ def _read(path: Path, modified: int) -> Model:
         with ZipFile(path), np.load(path) as arrays:
             if arrays["format"] != FORMAT:
                 raise ValueError(f"it has format {arrays['format']}, and this version reads format {FORMAT}")
-            return {name: _network(name, *(arrays[f"{name}.{field.name}"] for field in fields(Network))) for name in INPUTS}
+            return {
+                name: _network(name, *(arrays[f"{name}.{field.name}"] for field in fields(Network))) for name in INPUTS
+            }
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise ValueError(f"{path}: not a pensrv model: {error}") from None
 

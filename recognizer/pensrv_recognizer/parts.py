@@ -84,7 +84,9 @@ def _simplest(ink: Points, curve: Part) -> Part:
 def split(ink: Points, drawing: Drawing, network: Network) -> list[Part]:
     """The primitives of evenly sampled ink."""
     parts = []
-    for straight, group in groupby(_pieces(ink), lambda p: p.label == "line" and abs(ink[p.last] - ink[p.first]) > 0.2 * drawing.size):
+    for straight, group in groupby(
+        _pieces(ink), lambda p: p.label == "line" and abs(ink[p.last] - ink[p.first]) > 0.2 * drawing.size
+    ):
         run = list(group)
         first, last = run[0].first, run[-1].last
         if not straight and len(run) > 2 and last - first < COUNT - 1:
@@ -108,6 +110,8 @@ def complex_fit(drawing: Drawing, network: Network) -> Fit:
         parts.append({"label": label, "geometry": geometry})
         if drawing.indexes is not None:
             along = travelled[-1] / (COUNT - 1)
-            parts[-1]["range"] = np.interp([first * along, last * along], travelled, drawing.indexes).round().astype(int).tolist()
+            parts[-1]["range"] = (
+                np.interp([first * along, last * along], travelled, drawing.indexes).round().astype(int).tolist()
+            )
         data += piece
     return {"parts": parts}, data

@@ -28,7 +28,11 @@ def allowed_kinds(classes: tuple[str, ...], labels: frozenset[str] | None) -> li
 
     def kind(name: str) -> Kind:
         label, _, variant = name.partition("/")
-        return (label, variant) if labels is None or label in labels or label == "unknown" else kind(BROADER.get(label, "unknown"))
+        return (
+            (label, variant)
+            if labels is None or label in labels or label == "unknown"
+            else kind(BROADER.get(label, "unknown"))
+        )
 
     return [kind(name) for name in classes]
 
@@ -52,7 +56,9 @@ def fitted(kind: Kind, drawing: Drawing, strokes: Network) -> Fit | tuple[None, 
     return drawing.fits[kind]
 
 
-def ranked(chances: Iterable[tuple[float, Kind]], scale: float, drawing: Drawing, strokes: Network) -> list[Interpretation]:
+def ranked(
+    chances: Iterable[tuple[float, Kind]], scale: float, drawing: Drawing, strokes: Network
+) -> list[Interpretation]:
     """Up to five labels, best first, each fitted as its likeliest variant. `scale` multiplies their chances."""
     totals: dict[str, float] = {}
     kinds: dict[str, Kind] = {}

@@ -17,7 +17,7 @@ from .partition import best_partition
 
 POOL = 9  # all sets of this many linked strokes are weighed
 STRONG = 0.4  # past the pool, as with dashes, the whole chain of links this strong is proposed
-FORM, ROLE, BIAS = 1.5, 0.6, 1.0  # a group's gain weighs its own form against its strokes' roles
+FORM, ROLE, EAGER, BIAS = 1.2, 0.6, 3.0, 0.0  # a group's gain weighs its own form against its strokes' roles
 LEAST_VALID = 0.01
 
 T = TypeVar("T")
@@ -46,7 +46,10 @@ def linked(mark: Mark) -> tuple[list[Mark], list[Mark]]:
 def proposals(graph: Graph, pool: list[Mark], chain: list[Mark]) -> list[tuple[tuple[Mark, ...], float]]:
     """Sets that hold the pool's first stroke, each with how far its log odds lie behind the best one's."""
     found = likely_sets(graph.edges, graph.earlier, np.array([mark.row for mark in pool[:POOL]])).tolist()
-    sets = [([mark for i, mark in enumerate(pool[:POOL]) if int(mask) >> i & 1], behind) for mask, behind in zip(found[::2], found[1::2])]
+    sets = [
+        ([mark for i, mark in enumerate(pool[:POOL]) if int(mask) >> i & 1], behind)
+        for mask, behind in zip(found[::2], found[1::2])
+    ]
     if len(chain) > POOL:
         sets = [(chain, 0.0), *sets[:2]] if len(chain) < MOST_STROKES else []
     return [(tuple(sorted(members, key=by_order)), behind) for members, behind in sets]
@@ -88,7 +91,7 @@ class Candidates:
         """Bring the gains of a stroke's groups up to date. Gives the strokes of those that changed."""
         changed: list[Mark] = []
         for group in self._holding.get(mark, ()):
-            gain = FORM * math.log(group.valid / (1.02 - group.valid)) + ROLE * sum([m.part for m in group.marks]) + BIAS
+            gain = FORM * math.log(group.valid) + ROLE * sum([m.part + EAGER for m in group.marks]) + BIAS
             if gain != group.gain:
                 group.gain = gain
                 changed += group.marks

@@ -71,7 +71,9 @@ class Graph:
 
     def _connect(self, mark: Mark, features: Rows, chances: Rows) -> None:
         mark.earlier = self.neighbours(mark)
-        for other, (link, space) in zip(mark.earlier, relations.note_pairs(self.edges[mark.row], chances, features).tolist()):
+        for other, (link, space) in zip(
+            mark.earlier, relations.note_pairs(self.edges[mark.row], chances, features).tolist()
+        ):
             if other.later and other.later[-1].order > mark.order:
                 insort(other.later, mark, key=by_order)
                 self._note_later(other)
@@ -111,7 +113,7 @@ def cast(mark: Mark, roles: list[float]) -> bool:
     before = mark.text, mark.part
     odds = _stepped(roles[0])
     mark.text = (1 / (1 + math.exp(-odds)) if odds > -SURE else 0.0) if mark.earlier or mark.later else None
-    mark.part = _stepped(roles[-3] + roles[-2] + roles[-1]) if mark.links else 0.0
+    mark.part = _stepped((roles[-3] + roles[-2] + roles[-1]) / (1.000001 - roles[1])) if mark.links else 0.0
     return before != (mark.text, mark.part)
 
 

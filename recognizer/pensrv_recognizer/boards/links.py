@@ -74,7 +74,9 @@ def _probes(item: Item) -> tuple[Probe, ...]:
         return ()
     z = [complex(*point) for point in geometry["points"]]
     span = length(np.array(z))
-    reach = min(22 * pixel + 0.4 * span, 60 * pixel) if item.label == "arrow" else min(8 * pixel + 0.15 * span, 28 * pixel)
+    reach = (
+        min(22 * pixel + 0.4 * span, 60 * pixel) if item.label == "arrow" else min(8 * pixel + 0.15 * span, 28 * pixel)
+    )
     return tuple(
         Probe(end, cmath.rect(1, cmath.phase(end - inner)), reach, (end - reach * (1 + 1j), end + reach * (1 + 1j)))
         for end, inner in ((z[0], z[1]), (z[-1], z[-2]))
@@ -117,7 +119,9 @@ def _joined(connector: Item, near: list[list[Item]]) -> tuple[Item | None, ...]:
     tail, tip = connector.probes
     loops = abs(tip.at - tail.at) < 0.8 * connector.size and connector.label == "arrow"
     pairs = product(*(_choices(connector, probe, items) for probe, items in zip(connector.probes, near)))
-    (_, start), (_, end) = min(pairs, key=lambda p: p[0][0] + p[1][0] + (p[0][1] is p[1][1] is not None) * (25 if loops else 200))
+    (_, start), (_, end) = min(
+        pairs, key=lambda p: p[0][0] + p[1][0] + (p[0][1] is p[1][1] is not None) * (25 if loops else 200)
+    )
     return start, end
 
 

@@ -31,7 +31,11 @@ def best_partition(count: int, groups: Sequence[tuple[int, float]]) -> list[tupl
                 raise _TooTangled
             options = [(gain, solve(left ^ mask), mask) for mask, gain in starting[left & -left] if mask & left == mask]
             best, piece = max([(gain + rest[0], mask) for gain, rest, mask in options])
-            solved[left] = best, best + math.log(sum([math.exp(gain + rest[1] - best) for gain, rest, _ in options])), piece
+            solved[left] = (
+                best,
+                best + math.log(sum([math.exp(gain + rest[1] - best) for gain, rest, _ in options])),
+                piece,
+            )
         return solved[left]
 
     everything = left = (1 << count) - 1
@@ -39,7 +43,9 @@ def best_partition(count: int, groups: Sequence[tuple[int, float]]) -> list[tupl
     try:
         while left:
             piece = solve(left)[2]
-            chosen.append((piece, math.exp(gains.get(piece, 0.0) + solve(everything ^ piece)[1] - solve(everything)[1])))
+            chosen.append(
+                (piece, math.exp(gains.get(piece, 0.0) + solve(everything ^ piece)[1] - solve(everything)[1]))
+            )
             left ^= piece
     except _TooTangled:
         return best_partition(count, sorted(groups, key=lambda group: (-group[1], group[0]))[: len(groups) // 2])

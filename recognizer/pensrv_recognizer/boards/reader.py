@@ -61,5 +61,8 @@ class Reader:
         else:
             classes = self._model["group"].classes
         kinds: list[Kind] = allowed_kinds(classes, None)
-        _, kind = max(((chance, kind) for chance, kind in zip(chances.tolist(), kinds) if kind[0] == label), default=(1, (label, "")))
+        _, kind = max(
+            ((chance, kind) for chance, kind in zip(chances.tolist(), kinds) if kind[0] == label),
+            default=(1, (label, "")),
+        )
         return [Interpretation(label, 1.0, *fitted(kind, drawing_of(marks), self._strokes))]

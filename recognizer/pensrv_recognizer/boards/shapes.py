@@ -28,7 +28,12 @@ class Shapes:
     def set(self, marks: tuple[Mark, ...], interpretations: list[Interpretation]) -> None:
         """Make these strokes one shape, in place of those they were in. Every stroke needs one before `publish`."""
         old, best = self._items.get(marks[0]), interpretations[0]
-        if old and old.row >= 0 and old.marks == marks and (old.label, old.interpretations[0].path) == (best.label, best.path):
+        if (
+            old
+            and old.row >= 0
+            and old.marks == marks
+            and (old.label, old.interpretations[0].path) == (best.label, best.path)
+        ):
             if old.interpretations != interpretations:
                 old.interpretations = interpretations
                 self._reranked.append(old)

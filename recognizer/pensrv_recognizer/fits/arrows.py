@@ -91,7 +91,9 @@ def arrow(drawing: Drawing, variant: str) -> Fit:
     corners = shaft[[0, -1]]
     if farthest(shaft, corners) > 0.07 * length(corners) + 0.01 * drawing.size:
         corners = corners_of(shaft, most=6, price=0.6)
-    if len(corners) == 2 or (gentlest_turn(corners) > 0.9 and farthest(resample(shaft, 24), corners) < 0.04 * drawing.size):
+    if len(corners) == 2 or (
+        gentlest_turn(corners) > 0.9 and farthest(resample(shaft, 24), corners) < 0.04 * drawing.size
+    ):
         points = drawing.points(corners)
         path = lines(points)
     else:

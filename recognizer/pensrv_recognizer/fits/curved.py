@@ -42,7 +42,9 @@ def ellipse(drawing: Drawing, variant: str) -> Fit:
         "radii": [drawing.number(long), drawing.number(short)],
         "angle": round(cmath.phase(axis), 5),
     }
-    return geometry, drawing.curves(centre + UNIT_CIRCLE.real * (axis * long) + UNIT_CIRCLE.imag * (axis * short * 1j)) + "Z"
+    return geometry, drawing.curves(
+        centre + UNIT_CIRCLE.real * (axis * long) + UNIT_CIRCLE.imag * (axis * short * 1j)
+    ) + "Z"
 
 
 def arc(drawing: Drawing, variant: str) -> Fit:

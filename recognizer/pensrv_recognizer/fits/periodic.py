@@ -74,7 +74,9 @@ def _swinging(drawing: Drawing) -> tuple[Points, Reals]:
 
 def helix(drawing: Drawing, variant: str) -> Fit:
     ink, phase = _swinging(drawing)
-    (start, run, bend, reach, _, gain, _), path = _solved(drawing, ink, phase, lambda s, a: [s**0, s, s * s, *_turning(s, a)])
+    (start, run, bend, reach, _, gain, _), path = _solved(
+        drawing, ink, phase, lambda s, a: [s**0, s, s * s, *_turning(s, a)]
+    )
     geometry = {
         "axis": [drawing.point(start), drawing.point(start + run + bend)],
         "radii": [drawing.number(abs(reach)), drawing.number(abs(reach + gain))],

@@ -9,9 +9,9 @@ from .features import cloud_features, put, put_log
 from .plane import TINY, distance, extent, length, norm, resample
 from .relations import EARLIER, EDGE, JOINING, N_PAIRS, N_ROLES, SAMPLES, TRAITS
 
-GROUP_FEATURES = 206
+GROUP_FEATURES = 211
 LEAST_LINK = 0.015  # a weaker pair does not connect two strokes
-MOST_SETS = 5
+MOST_SETS = 6
 MARGIN = 9.0  # how far below the best set's log odds another may lie
 
 
@@ -22,7 +22,7 @@ def likely_sets(edges: Rows, earlier: IndexRows, rows: Indexes) -> Reals:
     Gives, for each in turn, a bit mask over `rows` and how far its log odds lie below the best set's.
     """
     n = len(rows)
-    odds, linked = np.zeros(n * n), np.zeros(n, np.int64)
+    odds, cuts, linked = np.zeros(n * n), np.zeros(n), np.zeros(n, np.int64)
     for i in range(n):
         for slot in range(EARLIER):
             for j in range(n):
@@ -30,16 +30,19 @@ def likely_sets(edges: Rows, earlier: IndexRows, rows: Indexes) -> Reals:
                     chance = 0.0
                     for k in range(JOINING):
                         chance += edges[rows[i], slot * EDGE + k]
-                    odds[i * n + j] = odds[j * n + i] = math.log((chance + 0.004) / (1.004 - chance))
+                    # A stroke that joins the set cuts all its pairs, and then mends those with the set.
+                    cut = math.log(1.02 - chance)
+                    odds[i * n + j] = odds[j * n + i] = math.log(chance + 0.02) - 2 * cut
+                    cuts[i], cuts[j] = cuts[i] + cut, cuts[j] + cut
                     if chance >= LEAST_LINK:
                         linked[i], linked[j] = linked[i] | 1 << j, linked[j] | 1 << i
-    scores, connected, best = np.zeros(1 << n), np.zeros(1 << n, np.bool_), 0.0
-    connected[1] = True
+    scores, connected, best = np.zeros(1 << n), np.zeros(1 << n, np.bool_), cuts[0]
+    connected[1], scores[1] = True, best
     for mask in range(3, 1 << n, 2):
         for i in range(1, n):
             rest = mask & ~(1 << i)
             if rest != mask and connected[rest] and linked[i] & rest:
-                connected[mask], scores[mask] = True, scores[rest]
+                connected[mask], scores[mask] = True, scores[rest] + cuts[i]
                 for j in range(n):
                     scores[mask] += odds[i * n + j] * (rest >> j & 1)
                 best = max(best, scores[mask])
@@ -57,14 +60,19 @@ def likely_sets(edges: Rows, earlier: IndexRows, rows: Indexes) -> Reals:
 
 
 @kernel
-def group_features(points: PointRows, traits: Rows, edges: Rows, earlier: IndexRows, rows: Indexes, behind: float, zoom: float) -> Vector:
+def group_features(
+    points: PointRows, traits: Rows, edges: Rows, earlier: IndexRows, rows: Indexes, behind: float, zoom: float
+) -> Vector:
     """The group network's input. `behind` is how far the set's log odds lie below the best set's."""
     n, out = len(rows), np.zeros(GROUP_FEATURES, np.float32)
     lengths, total, longest, second, shortest = np.empty(n), TINY, 0, -1, 0
     for i in range(n):
         lengths[i] = length(points[rows[i]])
         total += lengths[i]
-        longest, shortest = i if lengths[i] > lengths[longest] else longest, i if lengths[i] < lengths[shortest] else shortest
+        longest, shortest = (
+            i if lengths[i] > lengths[longest] else longest,
+            i if lengths[i] < lengths[shortest] else shortest,
+        )
     cloud, count = np.empty(64 + 2 * n, np.complex128), 0
     for i in range(n):
         second = i if i != longest and (second < 0 or lengths[i] > lengths[second]) else second

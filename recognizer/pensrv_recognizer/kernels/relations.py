@@ -11,7 +11,8 @@ from .plane import TINY, bounds, cross, distance, extent, length, norm, off_segm
 SAMPLES = 28  # points that stand for a stroke
 RECENT, EARLIER = 3, 8  # a stroke looks at the last few strokes near it, and fills up with the nearest
 LATER = 12  # and at the first few later strokes that look at it
-ROLES = ("text", "closed", "arrow", "open", "other", "side", "shaft", "head")
+# "vague" is drawing whose source does not say whether it is part of a shape.
+ROLES = ("text", "vague", "closed", "arrow", "open", "other", "side", "shaft", "head")
 # How a stroke relates to an earlier one. The first five make one shape of them.
 PAIRS = ("outline", "shaft", "head on shaft", "shaft on head", "heads", "word", "words", "text", "by text", "apart")
 JOINING, WORD = 5, 5
@@ -128,7 +129,9 @@ def _pair(out: Vector, a: Points, b: Points, gap: float, rank: int, zoom: float)
     at = put(out, at, abs(cross(unit(b[-1] - b[0]), b[13] - a[13])) / large)
     union = complex(max(high.real, other_high.real), max(high.imag, other_high.imag))
     union -= complex(min(low.real, other_low.real), min(low.imag, other_low.imag))
-    at = put_log(out, put_log(out, put_log(out, at, union.real * zoom, 3.0), union.imag * zoom, 3.0), norm(union) / large, 0.01)
+    at = put_log(
+        out, put_log(out, put_log(out, at, union.real * zoom, 3.0), union.imag * zoom, 3.0), norm(union) / large, 0.01
+    )
     put_log(out, put_log(out, at, norm(a[0] - b[-1]) * zoom, 2.0), norm(a[-1] - b[0]) * zoom, 2.0)
 
 
@@ -197,7 +200,9 @@ def _heard(out: Vector, edge: Vector, other: Vector, offset: complex, rank: int)
 
 
 @kernel
-def role_features(points: PointRows, traits: Rows, edges: Rows, earlier: IndexRows, later: IndexRows, rows: Indexes) -> Rows:
+def role_features(
+    points: PointRows, traits: Rows, edges: Rows, earlier: IndexRows, later: IndexRows, rows: Indexes
+) -> Rows:
     """Describe each of these strokes by its traits and by what its pairs say."""
     out = np.zeros((len(rows), ROLE_FEATURES), np.float32)
     for i in range(len(rows)):

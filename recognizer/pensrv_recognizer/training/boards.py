@@ -25,11 +25,18 @@ from .perceptron import Examples, fit
 from .strokes import cleaned, kind_of, points_of, roundness
 from .things import Thing, whole, word
 
-GROUPS = ("none", "arrow", "line", "arc", "curve", *(kind for kind in CLOSED if kind not in ("polygon/7", "polygon/concave", "star/outline")))
+GROUPS = (
+    "none",
+    "arrow",
+    "line",
+    "arc",
+    "curve",
+    *(kind for kind in CLOSED if kind not in ("polygon/7", "polygon/concave", "star/outline")),
+)
 # Symbols whose strokes touch and make no shape together. Of other unlabelled ink, nothing is assumed.
 APART = {*"D H I N P T X asterisk exclamation_point half_note null pitchfork six_point_star".split()}
 APART |= {"Capacitor", "AND", "AngleSquare"}
-REAL_SHARE = 0.3  # of all strokes
+REAL_SHARE = 0.27  # of all strokes
 EXCERPT = 90  # strokes
 
 Drawn = list[tuple[Points, Thing, str]]  # a page in drawing order: each stroke with its thing and role
@@ -48,7 +55,8 @@ def _thing(sketch: Sketch, labelled: Labelled) -> Thing:
         return Thing(kind, strokes, ["shaft" if farthest(z, shaft) < 0.3 * length(z) else "head" for z in paths])
     if kind in GROUPS:
         return Thing(kind, strokes, ["side"] * len(strokes))
-    return Thing(None, strokes, ["other"] * len(strokes), vague=labelled.source_label not in APART)
+    vague = labelled.source_label not in APART
+    return Thing(None, strokes, ["vague" if vague else "other"] * len(strokes), vague)
 
 
 def _real(sketch: Sketch) -> Drawn:
@@ -65,7 +73,9 @@ def _ordered(things: list[Thing], dice: Dice) -> Drawn:
     late, drawn = dice.choice((0, 0.02, 0.05, 0.5)), []
     for thing in things:
         for index, (z, role) in enumerate(zip(thing.strokes, thing.roles)):
-            delayed = index > 0 and index == len(thing.strokes) - 1 and dice.chance(late * (0.05 if role == "text" else 1))
+            delayed = (
+                index > 0 and index == len(thing.strokes) - 1 and dice.chance(late * (0.05 if role == "text" else 1))
+            )
             drawn.append((len(drawn) + delayed * dice.spread(1.5, 100), (z, thing, role)))
     return [entry for _, entry in sorted(drawn, key=lambda pair: pair[0])]
 
@@ -74,14 +84,26 @@ def _varied(page: Drawn, dice: Dice, real: bool) -> Drawn:
     start = dice.randrange(max(len(page) - EXCERPT, 0) + 1) if real else 0
     kept = {thing for _, thing, _ in page[start : start + EXCERPT]} if real else None
     page = [entry for entry in page if kept is None or entry[1] in kept]
-    pose, squeeze = turned(dice.gauss(0, 0.04)) * (dice.spread(0.6, 2.2) if dice.chance(0.5) else 1), dice.spread(0.88, 1.14)
+    pose, squeeze = (
+        turned(dice.gauss(0, 0.04)) * (dice.spread(0.6, 2.2) if dice.chance(0.5) else 1),
+        dice.spread(0.88, 1.14),
+    )
     if not real:
         return [(z * pose, thing, role) for z, thing, role in page]
     if len({thing for _, thing, _ in page}) == 1 and page[0][2] != "text":
         pose *= dice.heading() if page[0][1].kind in (None, "arrow", "triangle") and dice.chance(0.5) else 1
         page = dice.sample(page, len(page)) if dice.chance(0.2) else page
     hand = Hand.random(dice)
-    return [(hand.habits(kneaded(stretched(z, squeeze) * pose, dice, 0.6)[:: -1 if role != "text" and dice.chance(0.15) else 1]), thing, role) for z, thing, role in page]
+    return [
+        (
+            hand.habits(
+                kneaded(stretched(z, squeeze) * pose, dice, 0.6)[:: -1 if role != "text" and dice.chance(0.15) else 1]
+            ),
+            thing,
+            role,
+        )
+        for z, thing, role in page
+    ]
 
 
 def pages(sketches: Sequence[Sketch], strokes: int, dice: Dice) -> Iterator[Drawn]:
@@ -91,10 +113,19 @@ def pages(sketches: Sequence[Sketch], strokes: int, dice: Dice) -> Iterator[Draw
     for source, page in everything:
         if len(page) > 1 and any(not thing.vague for _, thing, _ in page):
             sources[source].append(page)
-    shapes = {thing: None for _, page in everything for _, thing, _ in page if thing.kind in GROUPS and extent(np.concatenate(thing.strokes)) > 40}
+    shapes = {
+        thing: None
+        for _, page in everything
+        for _, thing, _ in page
+        if thing.kind in GROUPS and extent(np.concatenate(thing.strokes)) > 40
+    }
     stock = Stock(Writer(sketches), shapes)
     pools = list(sources.values())
-    weights = [sum(map(len, pool)) ** 0.35 / np.mean([min(len(page), EXCERPT) for page in pool]) for pool in pools]
+    weights = [
+        sum(thing.kind is not None or not thing.vague for page in pool for _, thing, _ in page) ** 0.3
+        / np.mean([min(len(page), EXCERPT) for page in pool])
+        for pool in pools
+    ]
     real = total = 0
     with tqdm(desc="composing pages", total=strokes, unit=" strokes", disable=None) as progress:
         while total < strokes:
@@ -111,7 +142,9 @@ def pages(sketches: Sequence[Sketch], strokes: int, dice: Dice) -> Iterator[Draw
 def _relation(new: tuple[Thing, str], old: tuple[Thing, str]) -> str | None:
     (thing, role), (other, other_role) = new, old
     if "text" in (role, other_role):
-        return "by text" if role != "text" else "text" if other_role != "text" else "word" if thing is other else "words"
+        return (
+            "by text" if role != "text" else "text" if other_role != "text" else "word" if thing is other else "words"
+        )
     if thing.vague and other.vague:
         return None
     if thing is not other or not thing.kind:
@@ -147,7 +180,9 @@ class Lesson:
             self.graph.add(mark, model["solo"](features))
             for row, other in zip(self.graph.pair_features(mark), self.graph.neighbours(mark)):
                 relation = _relation(self.truth[mark], self.truth[other])
-                if relation and dice.chance(0.3 if "text" in (self.truth[mark][1], self.truth[other][1]) else 1):
+                if relation and dice.chance(
+                    0.3 if "text" in (self.truth[mark][1], self.truth[other][1]) else self._share(mark)
+                ):
                     examples.add(row, relation)
         self.features.clear()
 
@@ -163,8 +198,12 @@ class Lesson:
             pool, chain = linked(mark)
             for marks, behind in proposals(self.graph, pool, chain) if len(pool) > 1 else ():
                 kind = self._kind(marks)
-                if kind and (kind != "none" or dice.chance(0.6)):
+                if kind and (kind != "none" or dice.chance(0.6 * self._share(mark))):
                     examples.add(features_of(self.graph, marks, behind), kind)
+
+    def _share(self, mark: Mark) -> float:
+        """Dashes are so many that only some are learned from."""
+        return 0.4 if len(self.truth[mark][0].strokes) > 9 else 1
 
     def _kind(self, marks: tuple[Mark, ...]) -> str | None:
         """What a set of strokes is, where the page's labels can tell."""
@@ -179,9 +218,19 @@ class Lesson:
             return roundness(thing.kind, ink)
         # Part of a shape may be a whole shape until more is drawn: one line of a box, an outline before its touch-up.
         roles = [self.truth[mark][1] for mark in marks]
-        missing = [z for z in thing.strokes if min(farthest(z[:: len(z) // 6 + 1].copy(), m.drawing.paths[0]) for m in marks) > 6]
-        straight = farthest(ink, ink[[np.abs(ink - ink[0]).argmax(), np.abs(ink - ink[np.abs(ink - ink[0]).argmax()]).argmax()]]) < 0.05 * extent(ink)
-        return None if not missing or straight or thing.kind in ("arc", "curve") or {"head", "shaft"} <= set(roles) else "none"
+        missing = [
+            z
+            for z in thing.strokes
+            if min(farthest(z[:: len(z) // 6 + 1].copy(), m.drawing.paths[0]) for m in marks) > 6
+        ]
+        straight = farthest(
+            ink, ink[[np.abs(ink - ink[0]).argmax(), np.abs(ink - ink[np.abs(ink - ink[0]).argmax()]).argmax()]]
+        ) < 0.05 * extent(ink)
+        return (
+            None
+            if not missing or straight or thing.kind in ("arc", "curve") or {"head", "shaft"} <= set(roles)
+            else "none"
+        )
 
 
 # The classes, hidden layers and epochs of each network.

@@ -18,7 +18,14 @@ RECIPES: list[Recipe] = [
     for recipe in product(("line", "arc", "circle"), repeat=count)
     if set(recipe) != {"line"} and recipe != ("arc", "arc") and "circle circle" not in " ".join(recipe)
 ]
-_UNSEEN = ("arc circle", "line line arc", "line circle arc", "arc line arc line", "arc arc line line", "circle line arc line")
+_UNSEEN = (
+    "arc circle",
+    "line line arc",
+    "line circle arc",
+    "arc line arc line",
+    "arc arc line line",
+    "circle line arc line",
+)
 # Never generated for training, so that measuring on them shows what carries over.
 UNSEEN = [recipe for recipe in RECIPES if " ".join(recipe) in _UNSEEN or " ".join(recipe[::-1]) in _UNSEEN]
 SEEN = [recipe for recipe in RECIPES if recipe not in UNSEEN]

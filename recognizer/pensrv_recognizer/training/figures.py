@@ -81,7 +81,10 @@ def corners_of(kind: str, dice: Dice) -> Points:
     elif kind == "diamond":
         if dice.chance(0.15):  # a box, not quite square, on its corner
             return (np.array([0, 1, 1 + 1j, 1j]) + np.array([0, 1, 1, 0]) * dice.uniform(0, 0.35)) * turned(TAU / 8)
-        width, kite = dice.choice((1, dice.spread(0.4, 2.5), dice.spread(0.35, 4))), dice.choice((0, dice.gauss(0, 0.2)))
+        width, kite = (
+            dice.choice((1, dice.spread(0.4, 2.5), dice.spread(0.35, 4))),
+            dice.choice((0, dice.gauss(0, 0.2))),
+        )
         z = [-1j, width + kite * 1j, 1j, -width + kite * 1j]
     elif kind == "polygon/4":
         width, lean = dice.spread(1, 5), dice.uniform(0.33, 1.1)
@@ -364,7 +367,9 @@ def size_for(kind: str, dice: Dice) -> float:
     """A plausible diagonal, in pixels."""
     if kind == "dot":
         return dice.spread(5, 40)
-    small = {"line": 13, "circle": 18, "ellipse": 22, "arc": 18, "polyline/2": 16}.get(kind, 28 / DETAIL.get(kind, 1) ** 0.4)
+    small = {"line": 13, "circle": 18, "ellipse": 22, "arc": 18, "polyline/2": 16}.get(
+        kind, 28 / DETAIL.get(kind, 1) ** 0.4
+    )
     return dice.spread(small, 80) if dice.chance(0.22) else dice.spread(70, 700)
 
 

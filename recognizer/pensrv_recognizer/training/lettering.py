@@ -47,7 +47,12 @@ def _stroke(text: str) -> Points:
 
 
 GLYPHS = _glyphs()
-LOWER, UPPER, DIGITS, SIGNS = "eeettaaooiinnsshhrrddlllcumwfgypbvkjxqz", "ABCDEFGHIJKLMNNOOPRSSTUVWXYZ", "00011123456789", "===++--*/<>"
+LOWER, UPPER, DIGITS, SIGNS = (
+    "eeettaaooiinnsshhrrddlllcumwfgypbvkjxqz",
+    "ABCDEFGHIJKLMNNOOPRSSTUVWXYZ",
+    "00011123456789",
+    "===++--*/<>",
+)
 
 
 def box_of(ink: Ink) -> tuple[complex, complex]:
@@ -65,9 +70,15 @@ def printed(text: str, height: float, hand: Hand) -> Ink:
     for letter in text:
         size, shift = dice.spread(0.85, 1.18), dice.offset(0.25)
         for z in GLYPHS.get(letter, []):
-            z = (kneaded(z + dice.offset(0.2), dice, 2.5 * hand.slop) - 7j) * size + np.linspace(0, dice.offset(0.3), len(z))
+            z = (kneaded(z + dice.offset(0.2), dice, 2.5 * hand.slop) - 7j) * size + np.linspace(
+                0, dice.offset(0.3), len(z)
+            )
             ink.append(hand.draw((pen + shift + z.real * width - z.imag * slant + 1j * z.imag) * height / 7))
-        pen += max((z.real.max() for z in GLYPHS.get(letter, [])), default=2.0) * width * size + spacing + dice.gauss(0, 0.3)
+        pen += (
+            max((z.real.max() for z in GLYPHS.get(letter, [])), default=2.0) * width * size
+            + spacing
+            + dice.gauss(0, 0.3)
+        )
     return ink
 
 
@@ -100,7 +111,11 @@ class Writer:
         words: list[Ink] = []
         pen = 0.0
         for _ in range(int(width / height / 2) + 4):
-            word = self.fraction(height, hand, style) if style % 7 == 0 and hand.dice.chance(0.2) else self.word(height, hand, style)
+            word = (
+                self.fraction(height, hand, style)
+                if style % 7 == 0 and hand.dice.chance(0.2)
+                else self.word(height, hand, style)
+            )
             low, high = box_of(word)
             if pen + (high - low).real <= width:
                 words.append(placed(word, 1, pen - low.real + 0.08j * height * hand.dice.gauss(0, 1)))

@@ -36,15 +36,17 @@ class Page:
 
     def __init__(self, stock: Stock, dice: Dice) -> None:
         self.stock, self.dice, self.things = stock, dice, list[Thing]()
-        self.hand = Hand.random(dice, dice.choice((dice.uniform(0.05, 1), dice.uniform(0.4, 1.3), dice.uniform(0.8, 2))))
+        self.hand = Hand.random(
+            dice, dice.choice((dice.uniform(0.05, 1), dice.uniform(0.4, 1.3), dice.uniform(0.8, 2)))
+        )
         self.lifts = dice.choice((0.1, 0.5, 0.7, 0.7, 1))
         self.messy = dice.choice((0, 0.04, 0.1, 0.25))
         self.height = dice.spread(12, 36)  # of capital letters
         self.script = dice.randrange(63)
         self.head, self.barb = dice.choice(HEADS), dice.spread(8, 26)
-        self.dashes = dice.choice((0, 0, 0, 0, 0.15))
+        self.dashes = dice.chance(0.1) * 0.15
         self.borrowing = dice.choice((0, 0.2, 0.7))
-        self.wordy = dice.choice((0, 0.6, 1, 1))
+        self.wordy = dice.choice((0, 0.15, 0.6, 1))
 
     def _borrowed(self, kind: str) -> Thing | None:
         pool = self.stock.shapes.get((kind, self.dice.chance(0.8 if kind == "arrow" else self.lifts * 0.7)))
@@ -69,7 +71,11 @@ class Page:
             corners = _stretched_to([corners], 0, size)[0]
             corners = corners + dice.noise(len(corners), 0.03 * hand.slop * min(size.real, size.imag))
             ring = sides([*corners, corners[0]], Hand(dice, hand.slop * 0.6, 0, 0, False, 0))
-        ring = nudged(warped(_stretched_to([ring], centre, size)[0], dice, 0.5 * hand.slop * min(1, size.imag / size.real * 1.5)), dice, 0.025)
+        ring = nudged(
+            warped(_stretched_to([ring], centre, size)[0], dice, 0.5 * hand.slop * min(1, size.imag / size.real * 1.5)),
+            dice,
+            0.025,
+        )
         self.things.append(outlined(kind, ring, hand, self.lifts, self.messy, dice.chance(self.dashes)))
         return resample(ring, 80)
 
@@ -78,7 +84,9 @@ class Page:
         height = min(self.height * dice.spread(0.85, 1.15), room.imag * 0.8)
         lines = dice.randint(1, int(np.clip(room.imag / height / 1.4, 1, most)))
         for row in range(lines):
-            offset = centre + 1j * height * dice.uniform(1.3, 1.5) * (row - (lines - 1) / 2) + dice.offset(0.12 * height)
+            offset = (
+                centre + 1j * height * dice.uniform(1.3, 1.5) * (row - (lines - 1) / 2) + dice.offset(0.12 * height)
+            )
             tilt = turned(dice.gauss(0, 0.035))
             for ink in self.stock.writer.line(room.real, height, self.hand, self.script):
                 self.things.append(word(placed(ink, tilt, offset)))
@@ -88,10 +96,14 @@ class Page:
         straight = abs(path[-1] - path[0]) > 0.985 * span
         if dice.chance(headless):
             if straight:
-                self.things.append(traced("line", path, self.hand, 0.1, self.messy / 2, dice.chance(self.dashes) and span > 70))
+                self.things.append(
+                    traced("line", path, self.hand, 0.1, self.messy / 2, dice.chance(self.dashes) and span > 70)
+                )
             else:
                 self.things.append(whole("curve", self.hand.draw(path, 0.4)))
-        elif straight and (real := self._borrowed("arrow")) and 0.35 < span / extent(np.concatenate(real.strokes)) < 1.8:
+        elif (
+            straight and (real := self._borrowed("arrow")) and 0.35 < span / extent(np.concatenate(real.strokes)) < 1.8
+        ):
             self.things.append(Thing("arrow", placed(real.strokes, *_onto(real, path)), list(real.roles)))
         else:
             style = self.head if dice.chance(0.85) else dice.choice(HEADS)
@@ -113,8 +125,16 @@ class Page:
             kind = dice.choices(kinds, list(NODES.values()))[0]
             size = complex(unit.real * dice.spread(0.75, 1.25), unit.imag * dice.spread(0.8, 1.2))
             if kind == "circle" or (kind not in ("ellipse", "polygon/4", "rectangle/rounded") and dice.chance(0.2)):
-                size = size.imag * dice.uniform(0.45 if kind == "circle" else 0.9, 1.4) * complex(dice.spread(0.92, 1.1), 1)
-            size = complex(max(size.real, size.imag * 1.4), size.imag) if kind in ("ellipse", "rectangle/rounded") else size
+                size = (
+                    size.imag
+                    * dice.uniform(0.45 if kind == "circle" else 0.9, 1.4)
+                    * complex(dice.spread(0.92, 1.1), 1)
+                )
+            size = (
+                complex(max(size.real, size.imag * 1.4), size.imag)
+                if kind in ("ellipse", "rectangle/rounded")
+                else size
+            )
             size = complex(size.real, size.imag * 1.35) if kind in ("diamond", "triangle") else size
             centre = complex((x + dice.gauss(0, scatter)) * pitch.real, (y + dice.gauss(0, scatter)) * pitch.imag)
             start = len(self.things)
@@ -143,7 +163,11 @@ class Page:
         self.things += later
         if rings and dice.chance(0.2):
             low, high = box_of(list(rings.values())[: dice.randint(1, len(rings))])
-            self.node(dice.choice(("rectangle", "rectangle", "rectangle/rounded")), (low + high) / 2, high - low + dice.spread(16, 70) * (1 + 1j))
+            self.node(
+                dice.choice(("rectangle", "rectangle", "rectangle/rounded")),
+                (low + high) / 2,
+                high - low + dice.spread(16, 70) * (1 + 1j),
+            )
         for ring in rings.values():
             if dice.chance(0.04):
                 self.beside(ring)
@@ -160,7 +184,10 @@ class Page:
             if wires and dice.chance(0.3):  # it runs into another connector
                 b = complex(resample(dice.choice(wires), 5)[2])
                 end = b + 0.1 * oval(1, dice)
-            path = sides([a, dice.choice((complex(a.real, b.imag), complex(b.real, a.imag))), b], Hand(dice, 0.25, 0, 0, False, 0))
+            path = sides(
+                [a, dice.choice((complex(a.real, b.imag), complex(b.real, a.imag))), b],
+                Hand(dice, 0.25, 0, 0, False, 0),
+            )
         else:
             out = dice.sign() * (extent(start) / 2 + dice.uniform(20, 90)) * (1 if abs((b - a).real) < 40 else 1j)
             path = sides([a, a + out, b + out, b], Hand(dice, 0.25, 0, 0, False, 0))
@@ -196,14 +223,27 @@ class Page:
         if framed:
             self.node("rectangle", size / 2, size)
         rules = [(x * cell.real, x * cell.real + 1j * size.imag) for x in range(1, columns)]
-        rules += [(1j * y * cell.imag, size.real + 1j * y * cell.imag) for y in range(1, rows if framed or dice.chance(0.5) else 2)]
+        rules += [
+            (1j * y * cell.imag, size.real + 1j * y * cell.imag)
+            for y in range(1, rows if framed or dice.chance(0.5) else 2)
+        ]
         for a, b in rules:
-            self.things.append(whole("line", self.hand.draw(bowed(a + dice.offset(2), b + dice.offset(2), dice.gauss(0, 0.04)), 0.3)))
+            self.things.append(
+                whole("line", self.hand.draw(bowed(a + dice.offset(2), b + dice.offset(2), dice.gauss(0, 0.04)), 0.3))
+            )
         digits = dice.chance(0.5)
         for y, x in product(range(rows), range(columns)):
             centre = complex((x + 0.5) * cell.real, (y + 0.5) * cell.imag)
             if digits:
-                self.things.append(word(placed(printed(dice.choice("0011X"), self.height * 0.8, self.hand), 1, centre + self.height * (0.4j - 0.2))))
+                self.things.append(
+                    word(
+                        placed(
+                            printed(dice.choice("0011X"), self.height * 0.8, self.hand),
+                            1,
+                            centre + self.height * (0.4j - 0.2),
+                        )
+                    )
+                )
             elif dice.chance(self.wordy * 0.7):
                 self.write(centre, cell * 0.85, 1)
 
@@ -216,9 +256,17 @@ class Page:
             self.write(1j * y, complex(self.height * dice.uniform(2, 14), self.height * 1.4), 1)
             low, high = box_of([z for thing in self.things[start:] for z in thing.strokes])
             if dice.chance(0.1) and (high - low).real > 3 * self.height:
-                self.things.append(whole("line", self.hand.draw(bowed(complex(low.real, high.imag + 3), high + 4j, dice.gauss(0, 0.05)))))
+                self.things.append(
+                    whole(
+                        "line", self.hand.draw(bowed(complex(low.real, high.imag + 3), high + 4j, dice.gauss(0, 0.05)))
+                    )
+                )
             elif dice.chance(0.08):
-                self.node(dice.choice(("ellipse", "rectangle")), (low + high) / 2, (high - low) * 1.2 + self.height * (1.5 + 0.6j))
+                self.node(
+                    dice.choice(("ellipse", "rectangle")),
+                    (low + high) / 2,
+                    (high - low) * 1.2 + self.height * (1.5 + 0.6j),
+                )
             y += (high - low).imag + self.height * dice.uniform(0.3, 1)
 
     def touching(self) -> None:
@@ -239,12 +287,18 @@ class Page:
             kind = dice.choice(("rectangle", "circle", "diamond"))
             size = size.real * (1 + 1j) if kind == "circle" else size
             self.node(kind, 0, size * 1.3 + 10 + 10j)
-            self.node(dice.choice((kind, "rectangle")) if kind != "circle" else kind, dice.offset(2), size * dice.uniform(0.4, 1))
+            self.node(
+                dice.choice((kind, "rectangle")) if kind != "circle" else kind,
+                dice.offset(2),
+                size * dice.uniform(0.4, 1),
+            )
         elif style < 0.7:
             step = dice.choice((1, 1j, dice.heading())) * abs(size) * dice.uniform(0.7, 1.3)
             for k in range(dice.randint(2, 5)):
                 kind = dice.choice([*NODES, *RARE, "line", "arrow"])
-                z = drawn(kind, self.hand, dice.spread(4, 16) if kind == "dot" else max(abs(size) * dice.spread(0.7, 1), 55))
+                z = drawn(
+                    kind, self.hand, dice.spread(4, 16) if kind == "dot" else max(abs(size) * dice.spread(0.7, 1), 55)
+                )
                 self.things.append(whole(kind, z + k * step))
         else:
             self._crossing(abs(size))
@@ -268,14 +322,43 @@ class Page:
         if len(lines) == 1:
             self.node("circle", 0, size * (1 + 1j))
         for a, b in lines:
-            self.things.append(whole("line", self.hand.draw(bowed(a * pose + dice.offset(1.5), b * pose + dice.offset(1.5), dice.gauss(0, 0.08)))))
+            self.things.append(
+                whole(
+                    "line",
+                    self.hand.draw(
+                        bowed(a * pose + dice.offset(1.5), b * pose + dice.offset(1.5), dice.gauss(0, 0.08))
+                    ),
+                )
+            )
 
     def lone(self) -> None:
         """One shape in several strokes, at any size and angle."""
         dice, size = self.dice, self.dice.spread(45, 600)
-        kind = dice.choice((*CLOSED[:9], "rectangle", "triangle", "polygon/4", "polygon/8", "star/crossed", "line", "line", "arc", "curve", *["arrow"] * 6))
-        dashed = dice.chance(0.13) and size > 110 and kind != "star/crossed"
-        z = ring_of(kind, self.hand) if kind in CLOSED else shaft(self.hand) if kind == "arrow" else bowed(0, 1, dice.gauss(0, 0.08)) if kind == "line" else FIGURES[kind](self.hand)
+        kind = dice.choice(
+            (
+                *CLOSED[:9],
+                "rectangle",
+                "triangle",
+                "polygon/4",
+                "polygon/8",
+                "star/crossed",
+                "line",
+                "line",
+                "arc",
+                "curve",
+                *["arrow"] * 6,
+            )
+        )
+        dashed = dice.chance(0.1) and size > 110 and kind != "star/crossed"
+        z = (
+            ring_of(kind, self.hand)
+            if kind in CLOSED
+            else shaft(self.hand)
+            if kind == "arrow"
+            else bowed(0, 1, dice.gauss(0, 0.08))
+            if kind == "line"
+            else FIGURES[kind](self.hand)
+        )
         z = posed(kind, warped(z, dice, self.hand.slop * 0.6), dice) * size / extent(z)
         if kind == "arrow":
             barb = max(size * dice.spread(0.06, 0.55 if not dashed else 0.15), 7)
@@ -305,7 +388,7 @@ def _crosses(path: Points, ring: Points) -> bool:
     return any(encloses(outline, z) for z in resample(path, 12)[2:-2].tolist())
 
 
-SCENES = {Page.diagram: 10, Page.table: 0.8, Page.notes: 2.5, Page.touching: 9, Page.lone: 32}
+SCENES = {Page.diagram: 18, Page.table: 1.5, Page.notes: 3, Page.touching: 8, Page.lone: 32}
 
 
 def generated(stock: Stock, dice: Dice) -> list[Thing]:

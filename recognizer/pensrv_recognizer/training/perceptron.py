@@ -24,7 +24,9 @@ class Examples:
         self.answers.append(self.classes.index(name))
 
 
-def exported(mlp: MLPClassifier, classes: tuple[str, ...], mean: Vector, scale: Vector, temperature: float = 1) -> Network:
+def exported(
+    mlp: MLPClassifier, classes: tuple[str, ...], mean: Vector, scale: Vector, temperature: float = 1
+) -> Network:
     """The network that gives, for raw features, what `mlp` gives for `(features - mean) / scale`."""
     layers = [np.vstack([bias, matrix]) for bias, matrix in zip(mlp.intercepts_, mlp.coefs_)]
     layers[0][1:] /= scale[:, None]
@@ -46,7 +48,13 @@ def _temperature(probabilities: Rows, truth: Rows) -> float:
 
 
 def fit(
-    name: str, examples: Examples, unseen: Examples, hidden: Sequence[int], epochs: int, seed: int, dropout: float = 0.08
+    name: str,
+    examples: Examples,
+    unseen: Examples,
+    hidden: Sequence[int],
+    epochs: int,
+    seed: int,
+    dropout: float = 0.08,
 ) -> Network:
     """Learn from `examples`, and calibrate on `unseen`. Inputs drop out at random, so that none is relied on."""
     for absent in sorted(set(range(len(examples.classes))) - set(examples.answers)):  # each class needs its output
@@ -62,4 +70,10 @@ def fit(
             kept = random.random(x.shape, np.float32) >= dropout * min(1, 0.2 + 2 * left)
             mlp.set_params(learning_rate_init=0.003 * left**1.5, random_state=seed + epoch).fit(x * kept, y)
     probabilities = mlp.predict_proba((np.array(unseen.features) - mean) / scale)
-    return exported(mlp, examples.classes, mean, scale, _temperature(probabilities, np.array(unseen.answers)[:, None] == mlp.classes_))
+    return exported(
+        mlp,
+        examples.classes,
+        mean,
+        scale,
+        _temperature(probabilities, np.array(unseen.answers)[:, None] == mlp.classes_),
+    )

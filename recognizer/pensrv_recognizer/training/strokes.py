@@ -34,7 +34,16 @@ SYMBOLS = {
 KIND_OF_SYMBOL = {symbol: kind for kind, symbols in SYMBOLS.items() for symbol in symbols.split()}
 # How often a kind is generated, against 1 for the rest. Rare kinds that resemble common ones must not crowd them.
 SHARES = {
-    **{"complex": 4.5, "unknown": 1.3, "infinity": 1.5, "arrow": 3, "rectangle": 2.5, "helix": 2, "curve": 1.5, "polygon/4": 1.5},
+    **{
+        "complex": 4.5,
+        "unknown": 1.3,
+        "infinity": 1.5,
+        "arrow": 3,
+        "rectangle": 2.5,
+        "helix": 2,
+        "curve": 1.5,
+        "polygon/4": 1.5,
+    },
     **dict.fromkeys(("line", "arc", "ellipse", "triangle", "wave", "polyline/2", "polyline/3"), 1.5),
     **dict.fromkeys(("polygon/7", "polygon/8", "star/outline", "star/crossed", "nbc", "text"), 0.5),
 }
@@ -91,7 +100,9 @@ def _varied(kind: str, z: Points, dice: Dice) -> Points:
     if dice.chance(0.4):
         size = max(size, extent(z) * dice.spread(0.8, 1.3))
     squeeze = {"rectangle": (0.3, 8), "circle": (0.7, 3), "ellipse": (0.8, 2)}.get(kind, (0.6, 1.6))
-    z = stretched(warped(z, dice, dice.uniform(0, 1.6)), dice.spread(*squeeze) if dice.chance(0.3) else dice.spread(0.87, 1.15))
+    z = stretched(
+        warped(z, dice, dice.uniform(0, 1.6)), dice.spread(*squeeze) if dice.chance(0.3) else dice.spread(0.87, 1.15)
+    )
     z = posed(kind, z, dice) * size / (extent(z) + 1e-9)
     if dice.chance(0.15):
         z = resample(z, dice.randint(6, 14) * int(2 + length(z) / size))
@@ -111,7 +122,9 @@ def stroke_examples(sketches: Iterable[Sketch], count: int, dice: Dice, generate
         real[kind][symbol].append(z)
     # Small sources count for more than their size, without being learned by heart.
     pools = [(kind, pool) for kind, symbols in real.items() for pool in symbols.values()]
-    weights = [min(len(pool), 300) ** 0.5 * (4 if kind in ("text", "helix", "wave", "gull") else 1) for kind, pool in pools]
+    weights = [
+        min(len(pool), 300) ** 0.5 * (4 if kind in ("text", "helix", "wave", "gull") else 1) for kind, pool in pools
+    ]
     kinds = [*FIGURES, "complex"]
     shares = [SHARES.get(kind, 1) for kind in kinds]
     examples = Examples(tuple(kinds))

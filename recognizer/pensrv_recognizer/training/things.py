@@ -53,7 +53,11 @@ def _loosened(z: Points, slack: float, hand: Hand) -> Points:
     for _ in range(2):
         z, reach = z[::-1].copy(), dice.gauss(0, slack) * dice.choice((1, 1, 2))
         step = abs(z[-1] - z[-2]) + 1e-9
-        z = np.append(z, z[-1] + (z[-1] - z[-2]) * reach / step) if reach > 0 else z[: len(z) - min(int(-reach / step), 7)]
+        z = (
+            np.append(z, z[-1] + (z[-1] - z[-2]) * reach / step)
+            if reach > 0
+            else z[: len(z) - min(int(-reach / step), 7)]
+        )
     z = z + np.linspace(dice.offset(0.6 * slack), dice.offset(0.6 * slack), len(z))
     natural = (z[-1] - z[0]).real + 1.3 * (z[-1] - z[0]).imag > 0  # most hands go down and to the right
     return hand.draw(z if natural == dice.chance(0.75) else z[::-1].copy(), 0.5)
@@ -62,8 +66,14 @@ def _loosened(z: Points, slack: float, hand: Hand) -> Points:
 def _dashes(path: Points, hand: Hand) -> list[Points]:
     count = int(np.clip(length(path) / hand.dice.spread(16, 60), 4 if abs(path[0] - path[-1]) > 1 else 10, 45))
     fill = hand.dice.uniform(0.45, 0.75)
-    starts = [(k + hand.dice.gauss(0, 0.05)) / (count - 1 + fill + (abs(path[0] - path[-1]) < 1) * (1 - fill)) for k in range(count)]
-    return [hand.draw(_between(path, at, at + fill * hand.dice.spread(0.85, 1.15) / count) + hand.dice.offset(0.7)) for at in starts]
+    starts = [
+        (k + hand.dice.gauss(0, 0.05)) / (count - 1 + fill + (abs(path[0] - path[-1]) < 1) * (1 - fill))
+        for k in range(count)
+    ]
+    return [
+        hand.draw(_between(path, at, at + fill * hand.dice.spread(0.85, 1.15) / count) + hand.dice.offset(0.7))
+        for at in starts
+    ]
 
 
 def _touched_up(thing: Thing, path: Points, role: str, hand: Hand, messy: float) -> Thing:
@@ -72,7 +82,11 @@ def _touched_up(thing: Thing, path: Points, role: str, hand: Hand, messy: float)
     while dice.chance(messy) and len(thing.strokes) < 8:
         at = dice.randint(1, len(thing.strokes))
         if dice.chance(0.25):
-            z = thing.strokes[at - 1][dice.choice((0, -1))] + dice.offset(1.5) + np.cumsum(dice.noise(3, dice.spread(0.1, 1.2)))
+            z = (
+                thing.strokes[at - 1][dice.choice((0, -1))]
+                + dice.offset(1.5)
+                + np.cumsum(dice.noise(3, dice.spread(0.1, 1.2)))
+            )
             at -= dice.chance(0.5)
         else:
             span = dice.choice((dice.spread(7, 30) / length(path), dice.uniform(0.05, 0.3), dice.uniform(0.1, 1)))
@@ -88,7 +102,9 @@ def _touched_up(thing: Thing, path: Points, role: str, hand: Hand, messy: float)
 
 def _pieces(path: Points, cuts: list[float], hand: Hand) -> list[Points]:
     dice = hand.dice
-    slack = min(0.6 + 0.009 * extent(path), 0.08 * min(b - a for a, b in pairwise(cuts)) * length(path) + 0.5) * (0.3 + hand.slop)
+    slack = min(0.6 + 0.009 * extent(path), 0.08 * min(b - a for a, b in pairwise(cuts)) * length(path) + 0.5) * (
+        0.3 + hand.slop
+    )
     pieces = [_loosened(_between(path, a, b), slack, hand) for a, b in pairwise(cuts)]
     return dice.sample(pieces, len(pieces)) if dice.chance(0.4) else pieces
 
@@ -111,7 +127,9 @@ def outlined(kind: str, ring: Points, hand: Hand, lifts: float, messy: float, da
     cuts = [a for a, b in pairwise([*cuts, *(at + 1 for at in cuts[:1])]) if b - a > 0.025]
     if len(cuts) < 2:
         thickness = min(np.ptp(ring.real), np.ptp(ring.imag)) / extent(ring)
-        thing = whole(kind, hand.draw(around(ring[:: dice.sign()].copy(), hand, kind not in ROUND), min(1, 2 * thickness)))
+        thing = whole(
+            kind, hand.draw(around(ring[:: dice.sign()].copy(), hand, kind not in ROUND), min(1, 2 * thickness))
+        )
     else:
         thing = Thing(kind, _pieces(ring, [*cuts, cuts[0] + 1], hand), ["side"] * len(cuts))
     return _touched_up(thing, ring, "side", hand, messy)
@@ -134,12 +152,18 @@ def _head(path: Points, size: float, style: str, hand: Hand) -> list[Points]:
     left, tip, right = barbs(path, size, hand)
     way = tip - (left + right) / 2
     # A separate head often sits a little past the shaft's end, short of it or beside it.
-    shift = way * dice.choice((dice.gauss(0.05, 0.12), dice.gauss(0.1, 0.2), dice.uniform(0, 0.9))) + dice.offset(0.07 * size)
+    shift = way * dice.choice((dice.gauss(0.05, 0.12), dice.gauss(0.1, 0.2), dice.uniform(0, 0.9))) + dice.offset(
+        0.07 * size
+    )
     shift = way * dice.uniform(0.8, 1.1) if style in ("closed", "filled") and dice.chance(0.5) else shift
     if style == "loop":
-        strokes = [smoothed(resample(sides([left, tip, right, left + dice.offset(0.25 * size)], hand), 40), dice.uniform(2, 5))]
+        strokes = [
+            smoothed(resample(sides([left, tip, right, left + dice.offset(0.25 * size)], hand), 40), dice.uniform(2, 5))
+        ]
     elif style in ("barbs", "barb"):
-        strokes = [bowed(end, tip + dice.offset(0.06 * size), dice.gauss(0, 0.4))[:: dice.sign()] for end in (left, right)]
+        strokes = [
+            bowed(end, tip + dice.offset(0.06 * size), dice.gauss(0, 0.4))[:: dice.sign()] for end in (left, right)
+        ]
         strokes = strokes[: 1 + (style == "barbs")]
     elif style in ("closed", "filled"):
         corners = list(np.roll([left, tip, right], dice.randrange(3)))
@@ -155,7 +179,9 @@ def _head(path: Points, size: float, style: str, hand: Hand) -> list[Points]:
     return [hand.draw(z + shift + dice.offset(0.03 * size)) for z in strokes]
 
 
-def arrow_along(path: Points, size: float, style: str, hand: Hand, lifts: float, messy: float, dashed: bool = False) -> Thing:
+def arrow_along(
+    path: Points, size: float, style: str, hand: Hand, lifts: float, messy: float, dashed: bool = False
+) -> Thing:
     """An arrow from the path's start to its end, with barbs `size` pixels long."""
     dice, path = hand.dice, resample(path, 241)
     last = resample(_between(path, 1 - min(1.5 * size / length(path), 0.5), 1), 8)
@@ -164,10 +190,19 @@ def arrow_along(path: Points, size: float, style: str, hand: Hand, lifts: float,
     if style == "joined" and not dashed:
         start = cuts[-1] if cuts else 0
         joined = np.concatenate([_between(path, start, 1)[:-1], headed(last, size, hand)[7:]])
-        strokes = [*(_pieces(path, [0, *cuts], hand) if cuts else []), hand.draw(joined, min(0.25, 2 * size / extent(joined)))]
+        strokes = [
+            *(_pieces(path, [0, *cuts], hand) if cuts else []),
+            hand.draw(joined, min(0.25, 2 * size / extent(joined))),
+        ]
         thing = Thing("arrow", strokes, ["shaft" if cuts else "arrow"] * len(strokes))
     else:
-        shaft = _dashes(path, hand) if dashed else _pieces(path, [0, *cuts, 1], hand) if cuts else [hand.draw(path[:: -1 if dice.chance(0.12) else 1].copy(), 0.4)]
+        shaft = (
+            _dashes(path, hand)
+            if dashed
+            else _pieces(path, [0, *cuts, 1], hand)
+            if cuts
+            else [hand.draw(path[:: -1 if dice.chance(0.12) else 1].copy(), 0.4)]
+        )
         last = last + min((z[end] - path[-1] for z in shaft for end in (0, -1)), key=abs)
         head = _head(last, size, style, hand)
         thing = Thing("arrow", shaft + head, ["shaft"] * len(shaft) + ["head"] * len(head))
