@@ -10,6 +10,7 @@ from pensrv.sessions.peer import Peer
 from pensrv.sessions.session import Session
 from pensrv_drivers.files import BadFile
 from pensrv_drivers.sources import Recording, read_sources
+from pensrv_drivers.tablets.overrides import Overrides
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import Configure
 from pensrv_protocol.results import Reading
@@ -17,10 +18,13 @@ from pensrv_recognizer.board import Board
 
 
 def read_file(
-    path: Path, new_board: Callable[[Collection[str] | None], Board], labels: Collection[str] | None
+    path: Path,
+    new_board: Callable[[Collection[str] | None], Board],
+    labels: Collection[str] | None,
+    overrides: Overrides | None = None,
 ) -> Iterator[Page]:
     """Raises `BadFile`. `labels`, if given, overrules any limit that a recording sets."""
-    for source in read_sources(path):
+    for source in read_sources(path, overrides):
         if isinstance(source, Recording):
             yield _play(source, path, Session(new_board(labels), epoch=""), keep_labels=labels is not None)
         else:

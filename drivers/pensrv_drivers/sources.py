@@ -10,6 +10,8 @@ from msgspec.structs import replace
 from pensrv_drivers.files import open_bytes
 from pensrv_drivers.recordings import Timed, is_recording, parse_recording
 from pensrv_drivers.sketches import parse_sketches
+from pensrv_drivers.tablets.captures import is_capture, parse_capture
+from pensrv_drivers.tablets.overrides import Overrides
 from pensrv_protocol.ink import Sketch, Stroke
 from pensrv_protocol.messages import Cancel, Correct, Erase, Ink, Put, StoredStroke, Transform
 
@@ -26,10 +28,15 @@ class Recording(NamedTuple):
     events: Iterator[Timed]
 
 
-def read_sources(path: Path) -> Iterator[Sketch | Recording]:
-    """A recording, or each sketch of a sketch file. A sketch without an id gets its number. Raises `BadFile`."""
+def read_sources(path: Path, overrides: Overrides | None = None) -> Iterator[Sketch | Recording]:
+    """A recording, a capture of a tablet, or each sketch of a sketch file. Raises `BadFile`.
+
+    A sketch without an id gets its number. `overrides` apply to captures.
+    """
     with open_bytes(path) as file:
-        if is_recording(file):
+        if is_capture(file):  # first, because raw events may start with any byte
+            yield Recording(path.name, parse_capture(file, path, overrides or Overrides()))
+        elif is_recording(file):
             yield Recording(path.name, parse_recording(file, path))
         else:
             for number, sketch in enumerate(parse_sketches(file, path)):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pensrv.commands import options
+from pensrv.commands import options, tablet_options
 
 if TYPE_CHECKING:
     from pensrv_clients.client import Client
@@ -64,11 +64,12 @@ def record(session: str, file: Path, force: bool, **given: Any) -> None:
 @click.option("--speed", type=click.FloatRange(0.001, 1e6), default=1.0, help="Times the real pace.  [default: 1]")
 @click.option("--fast", is_flag=True, help="Flat out, with no pauses.")
 @click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table", show_default=True)
+@tablet_options.overriding
 @options.finding_the_daemon
 def replay(
     file: Path, session: str | None, prefix: str | None, speed: float, fast: bool, form: str, **given: Any
 ) -> None:
-    """Play a recording or sketch file into the daemon.
+    """Play a recording, sketch file or tablet capture into the daemon.
 
     It prints the shapes at the end. Each sketch of a file gets a new session, unless --session names one.
     """
@@ -84,10 +85,11 @@ def replay(
 
     if prefix is not None and session is None:
         raise click.UsageError("--prefix goes with --session")
+    overrides = tablet_options.take_overrides(given)
     stem = f"{secrets.token_hex(4)}-" if prefix is None else prefix
 
     async def run() -> None:
-        for number, source in enumerate(read_sources(file)):
+        for number, source in enumerate(read_sources(file, overrides)):
             name, events = session or f"replay-{secrets.token_hex(4)}", events_of(source)
             if session:
                 events = prefixed(events, f"{stem}{number}-" if number else stem)

@@ -2,10 +2,11 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
-from pensrv.commands import options
+from pensrv.commands import options, tablet_options
 
 
 @click.command()
@@ -14,10 +15,14 @@ from pensrv.commands import options
 @click.option("--labels", metavar="A,B", help="Allow only these labels, and unknown.")
 @click.option("--ink", is_flag=True, help="Add the strokes as read to each line of jsonl.")
 @options.model
-def recognize(files: tuple[Path, ...], form: str, labels: str | None, ink: bool, model: Path | None) -> None:
-    """Read the shapes in sketch files or recordings, with no daemon.
+@tablet_options.overriding
+def recognize(
+    files: tuple[Path, ...], form: str, labels: str | None, ink: bool, model: Path | None, **given: Any
+) -> None:
+    """Read the shapes in sketch files, recordings or tablet captures.
 
-    A sketch file (.jsonl or .jsonl.gz) has one sketch a line. - is standard input.
+    A sketch file (.jsonl or .jsonl.gz) has one sketch a line. A capture is from evemu-record, evtest or
+    libinput record, or is raw input events. - is standard input.
     """
     from tqdm import tqdm
 
@@ -27,8 +32,9 @@ def recognize(files: tuple[Path, ...], form: str, labels: str | None, ink: bool,
 
     allowed = None if labels is None else [label.strip() for label in labels.split(",")]
     check_labels(allowed or ())
+    overrides = tablet_options.take_overrides(given)
     new_board = options.board_maker(model)
-    pages = (page for path in files for page in read_file(path, new_board, allowed))
+    pages = (page for path in files for page in read_file(path, new_board, allowed, overrides))
     # Rows that scroll past on a terminal are their own progress, and a bar would garble them.
     with tqdm(pages, unit=" sketches", delay=2, leave=False, disable=sys.stdout.isatty() or None) as counted:
         output = {"table": text.table(counted), "jsonl": text.jsonl(counted, ink), "svg": svg.sheet(counted)}[form]
