@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import os
 import subprocess
 import sys
 import tempfile
@@ -18,13 +17,10 @@ from websockets.asyncio.client import ClientConnection
 
 import pensrv
 from benchmarks import ink
-from benchmarks.rig import PENSRV, ask, daemon, draw, echo_server, echo_trip
+from benchmarks.rig import BIG_BOARD, FILE, PENSRV, SHARED, ask, daemon, draw, echo_server, echo_trip, show
 from pensrv_drivers.sketches import read_sketches
 from pensrv_protocol.ink import Sketch
 from pensrv_protocol.messages import Clear, Configure, Erase, Hello, Undo
-
-BIG_BOARD = 10_000
-SHARED = Path(os.environ["PENSRV_SHARED"]) / "ink" / "dev" if os.environ.get("PENSRV_SHARED") else None
 
 
 @dataclass
@@ -37,10 +33,6 @@ class Bench:
         trip = await echo_trip(self.echo)
         tail = f"worst {max(seconds) / trip:.1f}" if worst else f"p99 {quantiles(seconds, n=100)[98] / trip:.1f}"
         show(name, f"median {median(seconds) / trip:.2f}, {tail} echo trips of {trip * 1e6:.0f} µs")
-
-
-def show(name: str, figure: str) -> None:
-    print(f"{name:<48}{figure}", flush=True)
 
 
 async def library(bench: Bench) -> None:
@@ -127,7 +119,6 @@ async def first_start(bench: Bench) -> None:
 ROWS = {
     row.__name__.replace("_", "-"): row for row in (library, pen_up, boards, big_board, hostile, start, first_start)
 }
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()

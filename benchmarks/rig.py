@@ -5,6 +5,7 @@ import re
 import secrets
 import subprocess
 import sys
+import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+import click
 from websockets.asyncio.client import ClientConnection, connect
 
 from pensrv_protocol.codec import JSON
@@ -19,6 +21,13 @@ from pensrv_protocol.ink import Stroke
 from pensrv_protocol.messages import Hello, Ink, Message
 
 PENSRV = [sys.executable, "-m", "pensrv"]
+BIG_BOARD = 10_000
+SHARED = Path(os.environ["PENSRV_SHARED"]) / "ink" / "dev" if os.environ.get("PENSRV_SHARED") else None
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def show(name: str, figure: str) -> None:
+    print(f"{name:<48}{figure}", flush=True)
 
 
 @dataclass
@@ -34,7 +43,9 @@ class Daemon:
 
     @asynccontextmanager
     async def session(self, name: str | None = None, ink: bool = False) -> AsyncIterator[ClientConnection]:
-        async with connect(f"{self.url}/v1/sessions/{name or secrets.token_hex(8)}", proxy=None) as socket:
+        async with connect(
+            f"{self.url}/v1/sessions/{name or secrets.token_hex(8)}", proxy=None, max_queue=None
+        ) as socket:
             await socket.send(JSON.encode(Hello(self.token, ink=ink)), text=True)
             while b'"more":true' in await socket.recv(decode=False):
                 pass
@@ -42,11 +53,16 @@ class Daemon:
 
 
 @contextmanager
-def daemon(compile_cache: Path | None = None) -> Iterator[Daemon]:
+def daemon(
+    compile_cache: Path | None = None, state_dir: Path | None = None, program: list[str] = PENSRV
+) -> Iterator[Daemon]:
     token, began = secrets.token_hex(), perf_counter()
     env = os.environ | {"PENSRV_TOKEN": token} | ({"NUMBA_CACHE_DIR": str(compile_cache)} if compile_cache else {})
-    command = [*PENSRV, "serve", "--host", "127.0.0.1", "--port", "0", "--device", "none"]
-    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
+    command = [*program, "serve", "--host", "127.0.0.1", "--port", "0", "--device", "none", "--mqtt", "", "--state-dir"]
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        subprocess.Popen([*command, state_dir or scratch], env=env, stderr=subprocess.PIPE, text=True) as process,
+    ):
         try:
             line = "no output"
             for line in process.stderr or ():
@@ -86,7 +102,7 @@ async def ask(socket: ClientConnection, message: Message) -> float:
     frame = JSON.encode(message)
     began = perf_counter()
     await socket.send(frame, text=True)
-    while b'"more":true' in (answer := await socket.recv(decode=False)):
+    while b'"more":true' in (answer := await socket.recv(decode=False)) or answer.startswith(b'{"type":"saved"'):
         pass
     seconds = perf_counter() - began
     if answer.startswith(b'{"type":"error"'):

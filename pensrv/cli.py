@@ -9,6 +9,7 @@ from pensrv.commands.clients import record, replay, watch
 from pensrv.commands.learn import evaluate, train
 from pensrv.commands.recognize import recognize
 from pensrv.commands.serve import serve
+from pensrv.commands.sessions import sessions
 from pensrv.exports.printable import printable
 
 
@@ -29,7 +30,7 @@ class Program(click.Group):
             raise click.ClickException(printable(str(error))) from None
 
 
-@click.group(cls=Program, commands=[serve, recognize, watch, record, replay, train, evaluate])
+@click.group(cls=Program, commands=[serve, recognize, watch, record, replay, sessions, train, evaluate])
 @click.version_option(package_name="pensrv")
 @click.help_option("-h", "--help")
 def main() -> None:

@@ -2,37 +2,43 @@
 
 import asyncio
 import secrets
+import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import pytest
 
+from pensrv.journal.sqlite import SqliteJournal
 from pensrv.replay import replay
 from pensrv.server.access import Access
-from pensrv.server.daemon import bind, make_server
+from pensrv.server.daemon import Server, Service, bind, make_hub
 from pensrv_clients.client import Client, connect
 from pensrv_drivers.files import BadFile
 from pensrv_drivers.sources import events_of, read_sources
 from pensrv_protocol.results import Reading
 from pensrv_recognizer.board import Board, warm_up
 
+T = TypeVar("T")
+
 
 class Daemon:
-    """The real daemon, in a thread of this process, on a free loopback port."""
+    """The real daemon, in a thread of this process, on a free loopback port. Its state is temporary by default."""
 
-    def __init__(self) -> None:
+    def __init__(self, state_dir: Path | None = None, services: Sequence[Service] = ()) -> None:
         warm_up()
+        self._scratch = tempfile.TemporaryDirectory(prefix="pensrv-")
+        self._journal = SqliteJournal(state_dir or Path(self._scratch.name))
+        self.hub = make_hub(Board, self._journal)
         self.token = secrets.token_urlsafe()
         self._socket = bind("127.0.0.1", 0)
         self._socket.listen()  # so that clients can connect before the thread is up
         self.url = f"ws://127.0.0.1:{self._socket.getsockname()[1]}"
-        self._server = make_server(Access(self.token), Board)
+        self._server = Server(Access(self.token), Board, self.hub, services)
         self._loop = asyncio.new_event_loop()
-        serving = self._server.serve([self._socket])
-        self._thread = threading.Thread(target=self._loop.run_until_complete, args=[serving], daemon=True)
+        self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
     def connect(self, session: str, **options: Any) -> Client:
@@ -44,14 +50,23 @@ class Daemon:
 
         It returns when the last event has been answered. Without a name, the session is a new one.
         """
-        playing = self._replay(Path(path), session or secrets.token_hex(8))
-        result: dict[str, Any] = msgspec.to_builtins(asyncio.run_coroutine_threadsafe(playing, self._loop).result())
+        reading = self.call(self._replay(Path(path), session or secrets.token_hex(8)))
+        result: dict[str, Any] = msgspec.to_builtins(reading)
         return result
 
+    def call(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run a coroutine on the daemon's own event loop, where it may use `hub`."""
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
     def stop(self) -> None:
-        self._server.should_exit = True
+        self._server.stop()
         self._thread.join()
-        self._loop.close()
+        self._journal.close()
+        self._scratch.cleanup()
+
+    def _serve(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._server.serve([self._socket]))
 
     async def _replay(self, path: Path, session: str) -> Reading:
         reading = Reading([], [])

@@ -2,13 +2,16 @@
 
 import json
 import math
+import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
 from contextlib import suppress
 
 import msgpack
+import pytest
 from websockets.sync.client import connect
 
 PATIENCE = 60  # only ever spent by a test that is failing
@@ -46,6 +49,13 @@ def run(*arguments, stdin=None):
     return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", timeout=5 * PATIENCE)
 
 
+def program(name):
+    """Where a program is. Without it the test is skipped, but in CI it fails."""
+    if path := shutil.which(name) or shutil.which(name, path="/usr/sbin:/usr/local/sbin"):
+        return path
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+
+
 def write_sketches(path, *sketches):
     path.write_text("".join(json.dumps(sketch) + "\n" for sketch in sketches))
     return path
@@ -57,15 +67,29 @@ class Wire:
     def __init__(self, url, binary=False, max_queue=None, **options):
         self.socket = connect(url, proxy=None, max_size=2**19, max_queue=max_queue, **options).__enter__()
         self.binary = binary
+        self.saved = 0
 
     def send(self, type, **fields):
         message = {"type": type, **fields}
         self.socket.send(msgpack.packb(message) if self.binary else json.dumps(message))
 
-    def recv(self):
+    def recv_any(self):
         frame = self.socket.recv(PATIENCE)
         assert isinstance(frame, bytes) == self.binary
-        return msgpack.unpackb(frame) if self.binary else json.loads(frame)
+        message = msgpack.unpackb(frame) if self.binary else json.loads(frame)
+        if message["type"] == "saved":
+            self.saved = message["rev"]
+        return message
+
+    def recv(self):
+        """The next message but for `saved`, which may come at any time."""
+        while (message := self.recv_any())["type"] == "saved":
+            pass
+        return message
+
+    def until_saved(self, rev):
+        while self.saved < rev:
+            assert self.recv_any()["type"] != "error"
 
     def ask(self, type, **fields):
         self.send(type, **fields)

@@ -89,7 +89,8 @@ async def test_the_daemon_keeps_a_private_token_and_a_client_outlives_a_restart(
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     health = httpx.get(f"http{first.url[2:]}/healthz", headers={"Origin": "https://board.example"}, trust_env=False)
     assert (health.status_code, health.headers["access-control-allow-origin"]) == (200, "https://board.example")
-    assert "cannot listen" in run("serve", "--port", first.port).stderr
+    assert "cannot listen" in run("serve", "--port", first.port, "--state-dir", tmp_path / "other").stderr
+    assert "another pensrv is using the state folder" in run("serve").stderr
     async with pensrv.connect("s", url=first.url) as client:
         before = await client.draw(**ring())
         first.process.terminate()
@@ -97,7 +98,7 @@ async def test_the_daemon_keeps_a_private_token_and_a_client_outlives_a_restart(
         assert (token not in first.log, first.process.stderr.read()) == (True, "")
         serve("--port", first.port)
         after = await client.draw(**line())
-    assert after.epoch != before.epoch
+    assert (after.epoch != before.epoch, after.rev) == (True, 2)
     assert path.read_text() == token
 
 

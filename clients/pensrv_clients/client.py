@@ -19,6 +19,7 @@ from pensrv_protocol.errors import Refused
 from pensrv_protocol.results import Shape
 
 MAX_UNANSWERED = 256
+MAX_UNSAVED = 10_000
 MAX_UNREAD = 10_000
 CLOSE_SECONDS = 30
 
@@ -42,7 +43,7 @@ def connect(
 
 
 class Client:
-    """It reconnects and resends by itself. Only the first connection, and a refusal, raise."""
+    """It reconnects by itself, and resends what was not saved. Only the first connection, and a refusal, raise."""
 
     def __init__(self, settings: Settings, session: str, hello: m.Hello) -> None:
         m.check_session_name(session)
@@ -52,6 +53,7 @@ class Client:
         self._requests = Requests()
         self._unread: deque[m.ServerMessage] = deque()
         self._news = asyncio.Event()
+        self._trouble: Refused | None = None  # why the daemon cannot save
 
     @property
     def shapes(self) -> dict[str, Shape]:
@@ -75,7 +77,7 @@ class Client:
             if not error:
                 await asyncio.wait_for(self.flush(), CLOSE_SECONDS)
         except TimeoutError:
-            raise ConnectionError(f"the daemon left {len(self._requests.waiting)} requests unanswered") from None
+            raise ConnectionError(f"the daemon left {len(self._requests)} requests unsaved") from None
         finally:
             self._task.cancel()
             await asyncio.wait([self._task])
@@ -134,8 +136,10 @@ class Client:
             await self._link.send(MSGPACK.encode(message))
 
     async def flush(self) -> None:
-        """Wait until every pen-up and edit sent so far has been answered."""
-        while self._requests.waiting:
+        """Wait until every pen-up and edit sent so far is saved. Raises `Refused` while the daemon cannot save."""
+        while self._requests:
+            if self._trouble and not self._requests.waiting:
+                raise self._trouble
             await self._wait()
 
     async def _submit(self, message: m.Ink | m.EditMessage) -> Request:
@@ -143,11 +147,14 @@ class Client:
             ref: m.Ref = message.stroke
         else:
             message = replace(message, ref=(ref := new_id() if message.ref is None else message.ref))
-        while self._task.done() or ref in self._requests.waiting or len(self._requests.waiting) >= MAX_UNANSWERED:
+        while self._task.done() or ref in self._requests.waiting or self._crowded():
             await self._wait()
         request, frame = self._requests.add(ref, message)
         await self._link.send(frame)
         return request
+
+    def _crowded(self) -> bool:
+        return len(self._requests.waiting) >= MAX_UNANSWERED or len(self._requests) >= MAX_UNSAVED
 
     def _receive(self, received: m.ServerMessage) -> None:
         if self._hello.ink and isinstance(received, m.Update) and received.rev > self.mirror.rev:
@@ -157,14 +164,21 @@ class Client:
             return
         if isinstance(message, m.Update | m.Snapshot | m.Error) and message.ref is not None:
             self._requests.answer(message.ref, message)
-        elif isinstance(message, m.Snapshot):
+        elif isinstance(message, m.Error) and message.code == "storage":
+            self._trouble = Refused(message.code, message.message)
+        elif isinstance(message, m.Snapshot | m.Saved):
+            self._trouble = None
+        self._requests.settle(self.mirror.epoch, self.mirror.saved)
+        if isinstance(message, m.Snapshot) and message.ref is None:
             # This follows a reconnect, or stands in for a backlog. Either way, answers may have been lost.
             self._link.resume(self._requests.frames())
+        self._news.set()
+        if isinstance(message, m.Saved):
+            return
         if len(self._unread) < MAX_UNREAD:
             self._unread.append(message)
         else:
             self._unread = deque([self.mirror.snapshot(self._hello.ink)])
-        self._news.set()
 
     async def _wait(self) -> None:
         """Until the next message."""

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, InvalidURI, WebSocketException
 
-from pensrv_clients.settings import BadSettings, Settings, stored_token
+from pensrv_clients.settings import BadSettings, Settings
 from pensrv_protocol.codec import MSGPACK
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import Error, Hello, ServerMessage
@@ -58,8 +58,7 @@ class Link:
         except (OSError, WebSocketException) as error:
             raise ConnectionError(f"no daemon answers at {self._settings.daemon_url}: {error}") from None
         try:
-            token = self._settings.token or (stored_token(self._settings.state_folder) if local else None)
-            await socket.send(MSGPACK.encode(replace(self._hello, token=token)))
+            await socket.send(MSGPACK.encode(replace(self._hello, token=self._settings.client_token())))
             first = MSGPACK.decode_server(await socket.recv(decode=False))
             if isinstance(first, Error):
                 hint = "; set PENSRV_TOKEN, or name the daemon's state folder" if first.code == "unauthorized" else ""

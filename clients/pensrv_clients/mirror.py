@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from pensrv_protocol.messages import Cancel, Config, Ink, ServerMessage, Snapshot, StoredStroke, Update
+from pensrv_protocol.messages import Cancel, Config, Ink, Saved, ServerMessage, Snapshot, StoredStroke, Update
 from pensrv_protocol.results import Shape
 
 
@@ -11,7 +11,7 @@ class Mirror:
 
     def __init__(self) -> None:
         self.epoch = ""
-        self.rev = 0
+        self.rev = self.saved = 0
         self.config = Config()
         self.shapes: dict[str, Shape] = {}
         self.strokes: dict[str, StoredStroke] = {}
@@ -22,6 +22,9 @@ class Mirror:
         """Take in a message, and return it. A snapshot's pages are held back, then returned as one."""
         if isinstance(message, Update):
             self._update(message)
+        elif isinstance(message, Saved):
+            if message.epoch == self.epoch:
+                self.saved = max(self.saved, message.rev)
         elif isinstance(message, Ink):
             self._ink(message)
         elif isinstance(message, Cancel):
@@ -31,15 +34,15 @@ class Mirror:
             if message.more:
                 return None
             pages, self._pages = self._pages, []
-            self.epoch, self.rev, self.config = message.epoch, message.rev, message.config
+            self.epoch, self.rev, self.saved, self.config = message.epoch, message.rev, message.saved, message.config
             self.shapes = {shape.id: shape for page in pages for shape in page.shapes}
             self.strokes, self._open = _joined([piece for page in pages for piece in page.strokes or ()]), {}
-            return replace(self.snapshot(ink=message.strokes is not None), ref=message.ref, saved=message.saved)
+            return replace(self.snapshot(ink=message.strokes is not None), ref=message.ref)
         return message
 
     def snapshot(self, ink: bool) -> Snapshot:
         shapes, strokes = list(self.shapes.values()), list(self.strokes.values()) if ink else None
-        return Snapshot(self.epoch, self.rev, 0, self.config, shapes, [], page=0, more=False, strokes=strokes)
+        return Snapshot(self.epoch, self.rev, self.saved, self.config, shapes, [], page=0, more=False, strokes=strokes)
 
     def add_own(self, inks: list[Ink]) -> None:
         """The daemon does not send a client its own ink. Call this just before the update that answers it."""

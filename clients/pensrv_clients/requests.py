@@ -1,5 +1,6 @@
-"""The strokes and edits that the daemon has not answered, kept so that they can be sent again."""
+"""The strokes and edits that the daemon has not saved, kept so that they can be sent again."""
 
+from collections import deque
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -21,6 +22,11 @@ class Requests:
     def __init__(self) -> None:
         self.open: dict[Ref, Request] = {}  # strokes before their pen-up
         self.waiting: dict[Ref, Request] = {}  # in the order of their pen-ups and edits
+        self.unsaved: deque[tuple[Update, Ref, Request]] = deque()  # answered, in the same order
+
+    def __len__(self) -> int:
+        """How many pen-ups and edits are not yet safe."""
+        return len(self.waiting) + len(self.unsaved)
 
     def add(self, ref: Ref, message: Ink | EditMessage) -> tuple[Request, bytes]:
         """Returns the frame to send. Raises `Refused` if the message, or an earlier part of its stroke, is bad."""
@@ -43,18 +49,26 @@ class Requests:
         return request, frame
 
     def frames(self) -> list[bytes]:
-        requests = (*self.waiting.values(), *self.open.values())
-        return [frame for request in requests if not request.answer for frame in request.frames]
+        requests = (*self.waiting.values(), *(request for request in self.open.values() if not request.answer))
+        return [frame for request in requests for frame in request.frames]
 
     def answer(self, ref: Ref, message: Update | Snapshot | Error) -> None:
         request = self.waiting.pop(ref, None)
         if isinstance(message, Error):
             if request := request or self.open.get(ref):
                 request.answer = Refused(message.code, message.message)
-        elif request and isinstance(message, Update):
-            request.answer = message
         elif request:
-            request.answer = Update(message.epoch, message.rev, [], [], [], [], ref)
+            update = message if isinstance(message, Update) else Update(message.epoch, message.rev, [], [], [], [], ref)
+            request.answer = update
+            self.unsaved.append((update, ref, request))
+
+    def settle(self, epoch: str, saved: int) -> None:
+        """Forget what is safe. What was answered in another epoch may be lost, so it waits for an answer again."""
+        if self.unsaved and self.unsaved[0][0].epoch != epoch:
+            self.waiting = {ref: request for _, ref, request in self.unsaved} | self.waiting
+            self.unsaved.clear()
+        while self.unsaved and self.unsaved[0][0].rev <= saved:
+            self.unsaved.popleft()
 
     @staticmethod
     def _append(request: Request, message: Ink | EditMessage) -> bytes:

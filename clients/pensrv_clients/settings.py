@@ -5,7 +5,7 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import msgspec
@@ -28,13 +28,23 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     model: str | None = None
     allow_host: list[str] = []
     allow_origin: list[str] = []
+    mqtt: str | None = None
+    mqtt_password: str | None = None
+    mqtt_ca: str | None = None
+    mqtt_cert: str | None = None
+    mqtt_key: str | None = None
+    mqtt_format: Literal["json", "msgpack"] = "json"
 
     def __repr__(self) -> str:
-        return "Settings(...)"  # it holds the token
+        return "Settings(...)"  # it holds the token and the password
 
     @property
     def state_folder(self) -> Path:
         return Path(self.state_dir).expanduser() if self.state_dir else platformdirs.user_state_path("pensrv")
+
+    @property
+    def model_file(self) -> Path | None:
+        return Path(self.model).expanduser() if self.model else None
 
     @property
     def daemon_url(self) -> str:
@@ -53,6 +63,10 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
             return host in ("localhost", self.host) or ipaddress.ip_address(host or "").is_loopback
         except ValueError:
             return False
+
+    def client_token(self) -> str | None:
+        """What a client shows the daemon. It is read each time, since a daemon makes it at its first start."""
+        return self.token or (stored_token(self.state_folder) if self.local else None)
 
 
 def load_settings(config: Path | None = None, **options: Any) -> Settings:

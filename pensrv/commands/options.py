@@ -16,7 +16,7 @@ config = click.option("--config", type=FILE, help="A TOML file of settings.")
 model = click.option("--model", type=FILE, help="A model made by `pensrv train`, in place of the shipped one.")
 host = click.option("--host", help="The daemon's address.  [default: 127.0.0.1]")
 port = click.option("--port", type=click.IntRange(0, 65535), help="The daemon's port.  [default: 8765]")
-state_dir = click.option("--state-dir", metavar="DIR", help="Where the daemon keeps its token.")
+state_dir = click.option("--state-dir", metavar="DIR", help="Where the daemon keeps its token and its sessions.")
 url = click.option("--url", help="A daemon elsewhere, such as wss://example.org. Set PENSRV_TOKEN with it.")
 
 

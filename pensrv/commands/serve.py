@@ -3,7 +3,6 @@
 import logging
 import signal
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -22,16 +21,22 @@ log = logging.getLogger(__name__)
 @click.option("--device", metavar="auto|none", help="Tablets to read. This version reads none.  [default: auto]")
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name that clients may reach the daemon by.")
 @click.option("--allow-origin", multiple=True, metavar="URL", help="A web origin whose pages may connect.")
+@click.option("--mqtt", metavar="URL", help="A broker to use too, as mqtt://USER@HOST:PORT or mqtts://...")
+@click.option("--mqtt-ca", metavar="FILE", help="Trust these certificates for mqtts, in place of the system's.")
+@click.option("--mqtt-cert", metavar="FILE", help="A certificate to show the broker.")
+@click.option("--mqtt-key", metavar="FILE", help="Its key, if that is a file of its own.")
+@click.option("--mqtt-format", type=click.Choice(["json", "msgpack"]), help="What to publish.  [default: json]")
 def serve(**given: Any) -> None:
     """Run the daemon.
 
     Each option can also come from a PENSRV_* variable or the TOML file. The token is PENSRV_TOKEN, or else one that
-    is made at the first start and kept in the state folder.
+    is made at the first start and kept in the state folder. The broker's password is PENSRV_MQTT_PASSWORD.
     """
     from msgspec.structs import replace
 
+    from pensrv.journal.sqlite import SqliteJournal
     from pensrv.server.access import Access, keep_token
-    from pensrv.server.daemon import allow_many_connections, bind, keep_collections_short, make_server
+    from pensrv.server.daemon import Server, Service, allow_many_connections, bind, keep_collections_short, make_hub
     from pensrv_clients.settings import TOKEN_FILE, load_settings
 
     settings = load_settings(**given)
@@ -41,6 +46,13 @@ def serve(**given: Any) -> None:
         )
     hosts = [name.lower() for name in (settings.host, *settings.allow_host)]
     origins = [_origin(url) for url in settings.allow_origin]
+    services: list[Service] = []
+    if settings.mqtt:
+        from pensrv.mqtt.bridge import Bridge
+
+        services.append(Bridge(settings).run)
+    journal = SqliteJournal(settings.state_folder)  # first, as it is also the folder's lock
+    click.get_current_context().call_on_close(journal.close)
     access = Access(settings.token or keep_token(settings.state_folder), hosts, origins)
     try:
         sock = bind(settings.host, settings.port)
@@ -49,7 +61,8 @@ def serve(**given: Any) -> None:
     # uvicorn stops cleanly on these signals, then raises them again for whatever handler it found.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
-    server = make_server(access, options.board_maker(Path(settings.model).expanduser() if settings.model else None))
+    new_board = options.board_maker(settings.model_file)
+    server = Server(access, new_board, make_hub(new_board, journal, settings.model_file), services)
     server.config.load()
     allow_many_connections()
     keep_collections_short()

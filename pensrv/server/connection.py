@@ -13,12 +13,14 @@ from uvicorn.server import ServerState
 from websockets.frames import CloseCode
 from websockets.http11 import Request
 
+from pensrv import metrics
 from pensrv.server.access import Access
 from pensrv.server.wire import Wire
-from pensrv.sessions.hub import Hub, Room
+from pensrv.sessions.hub import Hub
 from pensrv.sessions.lane import Lane
 from pensrv.sessions.outbox import Outbox
 from pensrv.sessions.peer import Peer
+from pensrv.sessions.room import Room
 from pensrv_protocol.codec import JSON, Codec
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import Error, Hello, check_session_name
@@ -42,6 +44,7 @@ class Connection(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
         self._wire = Wire(self._transport)
         self._all.add(self)
+        metrics.connections.inc()
         late = Refused("timeout", f"no `hello` came within {HELLO_SECONDS} s")
         self._deadline = asyncio.get_running_loop().call_later(HELLO_SECONDS, self._dismiss, JSON, late)
 
@@ -55,6 +58,7 @@ class Connection(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._lost = True
         self._all.discard(self)
+        metrics.connections.dec()
         self._deadline.cancel()
         self._start()
 
@@ -128,6 +132,7 @@ class Connection(asyncio.Protocol):
         self._deadline.cancel()
         peer = Peer(Outbox(partial(self._wire.send, codec), lambda: room.lane.run(room.catch_up(peer))), codec)
         self._seat, self._lane = (room, peer), room.lane
+        self._hub.listen(room, peer)
         self._wire.put_back((codec, data))  # now for the session itself
 
     def _dismiss(self, codec: Codec, why: Refused) -> None:

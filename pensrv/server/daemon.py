@@ -1,17 +1,108 @@
 """Putting the daemon together."""
 
+import asyncio
 import gc
+import hashlib
 import socket
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import uvicorn
 
+import pensrv_recognizer
+from pensrv.journal.base import Journal, JournalError
 from pensrv.server.access import Access
 from pensrv.server.connection import MAX_CONNECTIONS, Connection
 from pensrv.server.http import NewBoard, make_app
 from pensrv.sessions.hub import Hub
+from pensrv_recognizer.model import SHIPPED
+
+STOP_SECONDS = 3
+
+Service = Callable[[Hub], Coroutine[Any, Any, None]]
+
+
+class Server(uvicorn.Server):
+    """`run` or `serve` it on sockets from `bind`, after the recognizer's `warm_up`.
+
+    Each service runs beside it from when it accepts connections, and is cancelled when it stops. A service may end
+    sooner; if one raises, the server stops cleanly and raises that.
+    """
+
+    def __init__(self, access: Access, new_board: NewBoard, hub: Hub, services: Sequence[Service] = ()) -> None:
+        websocket: Any = partial(Connection, hub, access)
+        config = uvicorn.Config(
+            make_app(access, new_board, hub),
+            ws=websocket,
+            lifespan="off",
+            log_config=None,
+            log_level="error",
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            date_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        super().__init__(config)
+        self.hub = hub
+        self._services = services
+        self._stopping = asyncio.Event()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._failure: BaseException | None = None
+
+    def stop(self) -> None:
+        """From any thread."""
+        self.should_exit = True
+        if self._loop:
+            self._loop.call_soon_threadsafe(self._stopping.set)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        self.stop()
+
+    async def main_loop(self) -> None:
+        """In place of uvicorn's, which wakes ten times a second to look at a flag."""
+        self._loop = asyncio.get_running_loop()
+        tasks = [asyncio.create_task(service(self.hub)) for service in self._services]
+        for task in tasks:
+            task.add_done_callback(self._service_ended)
+        await asyncio.sleep(0)  # each service starts, so that each gets to clean up
+        if not self.should_exit:
+            await self._stopping.wait()
+        await self._save()  # while clients can still hear of it
+        for task in tasks:
+            task.cancel()
+        if tasks:
+            await asyncio.wait(tasks, timeout=STOP_SECONDS)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        await self._save()
+        self._loop = None
+        if self._failure:
+            raise self._failure
+        if self.hub.shelf.unsaved:
+            raise JournalError("stopped with changes that could not be saved")
+
+    async def _save(self) -> None:
+        await self.hub.flush(patience=STOP_SECONDS)
+
+    def _service_ended(self, task: asyncio.Task[None]) -> None:
+        if not task.cancelled() and task.exception():
+            self._failure = task.exception()
+            self.stop()
+
+
+def make_hub(new_board: NewBoard, journal: Journal, model: Path | None = None) -> Hub:
+    """Shapes in the journal are served only by the very code and model that made them."""
+    digest = hashlib.blake2b(digest_size=16)
+    for path in (*sorted(Path(pensrv_recognizer.__file__).parent.rglob("*.py")), model or SHIPPED):
+        digest.update(path.read_bytes())
+    return Hub(partial(new_board, None), journal, digest.hexdigest())
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -26,23 +117,6 @@ def bind(host: str, port: int) -> socket.socket:
         sock.close()
         raise
     return sock
-
-
-def make_server(access: Access, new_board: NewBoard) -> uvicorn.Server:
-    """A server to `run` or `serve` on sockets from `bind`, after the recognizer's `warm_up`."""
-    websocket: Any = partial(Connection, Hub(partial(new_board, None)), access)
-    config = uvicorn.Config(
-        make_app(access, new_board),
-        ws=websocket,
-        lifespan="off",
-        log_config=None,
-        log_level="error",
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-        timeout_graceful_shutdown=2,
-    )
-    return uvicorn.Server(config)
 
 
 def keep_collections_short() -> None:

@@ -1,9 +1,9 @@
 """Each client's undo and redo."""
 
 from collections import OrderedDict, deque
-from collections.abc import Hashable
+from collections.abc import Generator, Hashable, Iterator
 
-from pensrv.sessions.canvas import Canvas, Step, Work
+from pensrv.sessions.canvas import Canvas, Step
 
 MAX_BYTES = 256 * 2**20
 MAX_CLIENTS = 10_000
@@ -21,7 +21,7 @@ class History:
     def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
         self._clients: OrderedDict[Hashable, Stacks] = OrderedDict()
-        self._bytes = 0
+        self.bytes = 0
 
     def record(self, client: Hashable, step: Step) -> None:
         done, undone = self._stacks(client)
@@ -29,27 +29,43 @@ class History:
             self._drop(undone.pop())
         self._push(done, step)
 
-    def undo(self, client: Hashable) -> Work:
-        done, undone = self._stacks(client)
-        return self._revert(done, undone)
+    def revert(self, client: Hashable, redo: bool) -> Generator[None, None, tuple[Step, int]]:
+        """Undo or redo. Returns what that changed, and how many steps it used up."""
+        source, step, spent = self._stacks(client)[redo], Step([]), 0
+        while spent < len(source) and not step:  # a step does nothing once others have removed all that it touched
+            spent += 1
+            step = yield from self._canvas.revert(source[-spent])
+        self.reverted(client, redo, spent, step)
+        return step, spent
 
-    def redo(self, client: Hashable) -> Work:
-        done, undone = self._stacks(client)
-        return self._revert(undone, done)
+    def reverted(self, client: Hashable, redo: bool, spent: int, step: Step) -> None:
+        source = self._stacks(client)[redo]
+        for _ in range(min(spent, len(source))):
+            self._drop(source.pop())
+        if step:
+            self.stack(client, not redo, step)
+
+    def stack(self, client: Hashable, undone: bool, step: Step) -> None:
+        self._push(self._stacks(client)[undone], step)
+
+    def lasting(self) -> Iterator[tuple[str, bool, Step]]:
+        """The steps of named clients, as `stack` takes them."""
+        for client, (done, undone) in self._clients.items():
+            if isinstance(client, str):
+                yield from ((client, False, step) for step in done)
+                yield from ((client, True, step) for step in undone)
 
     def forget(self, client: Hashable) -> None:
         for stack in self._clients.pop(client, ()):
             for step in stack:
                 self._drop(step)
 
-    def _revert(self, source: deque[Step], target: deque[Step]) -> Work:
-        while source:
-            step = yield from self._canvas.revert(source[-1])
-            self._drop(source.pop())
-            if step:  # otherwise others have removed all that it touched, and the one before it is next
-                self._push(target, step)
-                return step
-        return Step([])
+    def clear(self) -> Iterator[None]:
+        while self._clients:
+            for stack in self._clients.popitem()[1]:
+                while stack:
+                    self._drop(stack.pop())
+                    yield
 
     def _stacks(self, client: Hashable) -> Stacks:
         if client in self._clients:
@@ -61,8 +77,8 @@ class History:
         return self._clients[client]
 
     def _push(self, stack: deque[Step], step: Step) -> None:
-        self._bytes += step.weight + STEP_BYTES
-        while self._bytes > MAX_BYTES:
+        self.bytes += step.weight + STEP_BYTES
+        while self.bytes > MAX_BYTES:
             client, (done, undone) = next(iter(self._clients.items()))
             if done or undone:
                 self._drop((done or undone).popleft())
@@ -73,4 +89,4 @@ class History:
         stack.append(step)
 
     def _drop(self, step: Step) -> None:
-        self._bytes -= step.weight + STEP_BYTES
+        self.bytes -= step.weight + STEP_BYTES

@@ -1,84 +1,123 @@
-"""The daemon's sessions by name, each run in its own lane. Transports talk to sessions through this."""
+"""The daemon's sessions by name. Transports talk to sessions through this."""
 
 import asyncio
-import logging
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable
+from typing import Protocol, TypeVar
 
-from pensrv.sessions.lane import Lane
+from pensrv.journal.base import Journal
+from pensrv.sessions.diary import Shelf
 from pensrv.sessions.peer import Peer
-from pensrv.sessions.session import Session
-from pensrv_protocol.codec import Codec
+from pensrv.sessions.room import Room
 from pensrv_protocol.errors import Refused
+from pensrv_protocol.messages import check_session_name
 from pensrv_recognizer.board import Board
 
 MAX_SESSIONS = 10_000
-TICK_SECONDS = 0.1
+IDLE_SECONDS = 60
 
-log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
-class Room:
-    """A session on the event loop. Its jobs must run in `lane`."""
+class Observer(Protocol):
+    """Is told of each session that comes into memory or leaves it."""
 
-    def __init__(self, name: str, session: Session) -> None:
-        self.name = name
-        self.session = session
-        self.lane = Lane()
-        self.visitors = 0
-        self._ticking = False
+    def opened(self, room: Room) -> None: ...
 
-    def answer(self, peer: Peer, codec: Codec, data: bytes) -> Iterator[None]:
-        """The job for one frame."""
-        try:
-            yield from self.session.handle(peer, codec.decode_client(data))
-        except Exception as error:
-            if not isinstance(error, Refused):
-                log.exception("A message to session %s failed", self.name)
-                error = Refused("internal", "the daemon failed on this message; its log says why")
-            about = codec.envelope(data)
-            if about.type == "ink" and about.stroke:
-                self.session.live.cancel(peer, about.stroke)
-            peer.refuse(error, about.stroke or about.ref)
-        self._keep_ticking()
-
-    def catch_up(self, peer: Peer) -> Iterator[None]:
-        """The job for a peer whose outbox overflowed."""
-        if peer in self.session.peers:
-            peer.outbox.restart()
-            self.session.send_snapshot(peer)
-        yield
-
-    def _keep_ticking(self) -> None:
-        if self.session.live.drafts and not self._ticking:
-            self._ticking = True
-            asyncio.get_running_loop().call_later(TICK_SECONDS, self.lane.run, self._tick())
-
-    def _tick(self) -> Iterator[None]:
-        self._ticking = False
-        yield from self.session.live.tick()
-        self._keep_ticking()
+    def closed(self, room: Room) -> None: ...
 
 
 class Hub:
-    def __init__(self, new_board: Callable[[], Board]) -> None:
+    """`fingerprint` stands for all that decides what the boards make of ink."""
+
+    def __init__(self, new_board: Callable[[], Board], journal: Journal, fingerprint: str) -> None:
+        self.shelf = Shelf(journal, fingerprint)
+        self.rooms: dict[str, Room] = {}
+        self.observers: list[Observer] = []
+        self.on_audience: list[Callable[[str, bool], None]] = []  # a session's first listener came, or its last went
         self._new_board = new_board
-        self._epoch = secrets.token_hex(8)  # sessions live in memory, so a new daemon has lost every revision
-        self._rooms: dict[str, Room] = {}
+        self._epoch = secrets.token_hex(8)  # the last daemon may have sent revisions that it never saved
+        self._timers: dict[Room, asyncio.TimerHandle] = {}
 
     def enter(self, name: str) -> Room:
-        """Find or make a session, and keep it until `leave`. Raises `Refused`."""
-        if name not in self._rooms:
-            if len(self._rooms) >= MAX_SESSIONS:
-                raise Refused("limit", f"the daemon holds up to {MAX_SESSIONS:,} sessions")
-            self._rooms[name] = Room(name, Session(self._new_board(), self._epoch))
-        self._rooms[name].visitors += 1
-        return self._rooms[name]
+        """Find, reopen or make a session, and keep it in memory until `leave`. Raises `Refused`."""
+        if not (room := self.rooms.get(name)):
+            check_session_name(name)
+            if len(self.rooms) >= MAX_SESSIONS and self._timers:
+                self._expire(next(iter(self._timers)))
+            if len(self.rooms) >= MAX_SESSIONS:
+                raise Refused("limit", f"the daemon holds up to {MAX_SESSIONS:,} sessions in memory")
+            room = self.rooms[name] = Room(name, self.shelf, self._new_board, self._epoch)
+            for observer in self.observers:
+                observer.opened(room)
+        elif timer := self._timers.pop(room, None):
+            timer.cancel()
+        room.visitors += 1
+        return room
 
-    def leave(self, room: Room, peer: Peer) -> None:
-        """Call it from the last job of a peer that entered."""
-        peer.outbox.close()
-        room.session.leave(peer)
+    def listen(self, room: Room, peer: Peer) -> None:
+        """Count a peer that entered as someone who is watching."""
+        room.listeners.add(peer)
+        if len(room.listeners) == 1:
+            self._tell_audience(room)
+
+    def has_listener(self, name: str) -> bool:
+        return name in self.rooms and bool(self.rooms[name].listeners)
+
+    def leave(self, room: Room, peer: Peer | None = None) -> None:
+        """Call it from the last job of whoever entered."""
+        if peer:
+            peer.outbox.close()
+            room.session.leave(peer)
+            if peer in room.listeners:
+                room.listeners.remove(peer)
+                if not room.listeners:
+                    self._tell_audience(room)
         room.visitors -= 1
-        if not room.visitors and room.session.blank:
-            del self._rooms[room.name]
+        if room.visitors:
+            return
+        if room.session.document.blank:
+            self._expire(room)
+        else:
+            self._wait_for_idle(room)
+
+    async def visit(self, name: str, work: Callable[[Room], Awaitable[T]]) -> T:
+        """Do some work while nothing else happens in the session. It runs to its end even if the caller gives up."""
+        room = self.enter(name)
+
+        async def then_leave() -> T:
+            try:
+                return await work(room)
+            finally:
+                self.leave(room)
+
+        return await asyncio.shield(room.lane.hold(then_leave))
+
+    def renew_epoch(self) -> None:
+        """Call it when a name's revisions start again."""
+        self._epoch = secrets.token_hex(8)
+
+    async def flush(self, patience: float) -> None:
+        """Give the sessions so many seconds for the work at hand, and try to save all that they have answered."""
+        rooms = list(self.rooms.values())
+        if rooms:
+            await asyncio.wait([room.lane.hold(room.diary.flush) for room in rooms], timeout=patience)
+            await asyncio.gather(*(room.diary.flush() for room in rooms))
+
+    def _tell_audience(self, room: Room) -> None:
+        for callback in self.on_audience:
+            asyncio.get_running_loop().call_soon(callback, room.name, bool(room.listeners))
+
+    def _wait_for_idle(self, room: Room) -> None:
+        self._timers[room] = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._expire, room)
+
+    def _expire(self, room: Room) -> None:
+        if timer := self._timers.pop(room, None):
+            timer.cancel()
+        if room.diary.busy or room.session.live.drafts:
+            self._wait_for_idle(room)
+            return
+        del self.rooms[room.name]
+        for observer in self.observers:
+            observer.closed(room)
+        room.lane.run(room.close())

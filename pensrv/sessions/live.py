@@ -17,7 +17,7 @@ MAX_OPEN_POINTS = 400_000
 class LiveInk:
     def __init__(self, canvas: Canvas, clock: Callable[[], float]) -> None:
         self.drafts: dict[str, Draft] = {}
-        self._canvas = canvas
+        self.canvas = canvas
         self._clock = clock
         self._owned: dict[Peer, set[Draft]] = {}
         self._watching: set[Peer] = set()
@@ -36,6 +36,9 @@ class LiveInk:
         for draft in self._owned.pop(peer, ()):
             self.discard(draft)
 
+    def is_drawing(self, peer: Peer) -> bool:
+        return bool(self._owned.get(peer))
+
     def take(self, peer: Peer, ink: Ink) -> tuple[Draft, int]:
         """Add the points to their stroke. Returns it, and the index of the first new point."""
         draft, start = self.drafts.get(ink.stroke), 0
@@ -49,7 +52,7 @@ class LiveInk:
         else:
             if draft:
                 self.close(draft)
-            draft = self.drafts[ink.stroke] = Draft(peer, ink, self._clock(), bool(self._canvas.known(ink.stroke)))
+            draft = self.drafts[ink.stroke] = Draft(peer, ink, self._clock(), bool(self.canvas.known(ink.stroke)))
         if not ink.end:
             owned = self._owned.setdefault(peer, set())
             owned.add(draft)
@@ -98,7 +101,7 @@ class LiveInk:
     def preview(self, draft: Draft) -> None:
         ready = [peer for peer in self._previewing if not peer.outbox.lagging]
         if ready and draft.guess_is_due(self._clock()):
-            preview = Preview(draft.stroke.id, self._canvas.board.guess(draft.stroke), draft.held)
+            preview = Preview(draft.stroke.id, self.canvas.board.guess(draft.stroke), draft.held)
             frames = {codec: codec.encode(preview) for codec in {peer.codec for peer in ready}}
             for peer in ready:
                 peer.outbox.put(frames[peer.codec])

@@ -1,69 +1,150 @@
 """One named board, its clients, and the revisions that they all see."""
 
+import logging
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from itertools import chain
+from typing import TYPE_CHECKING
 
 from pensrv.sessions import edits
 from pensrv.sessions.canvas import Canvas, Entry, Step, checksum
+from pensrv.sessions.document import Document
 from pensrv.sessions.draft import Draft
 from pensrv.sessions.frames import snapshot_frames, update_frame
-from pensrv.sessions.history import History
 from pensrv.sessions.live import LiveInk
 from pensrv.sessions.peer import Peer
+from pensrv.sessions.records import Deed, Did, Gone, Item, Seen
+from pensrv.sessions.storage import step_items
+from pensrv_protocol import messages as m
 from pensrv_protocol.codec import Codec
 from pensrv_protocol.errors import Refused
-from pensrv_protocol.messages import Cancel, ClientMessage, EditMessage, Hello, Ink, Redo, Ref, Snapshot, Undo, Update
+from pensrv_protocol.results import Shape
 from pensrv_recognizer.board import Board
 
-MAX_REFS = 200_000
+if TYPE_CHECKING:
+    from pensrv.sessions.diary import Diary
+
+log = logging.getLogger(__name__)
+
+News = tuple[list[Shape], list[str]]  # shapes that are new or changed, and the ids of those that are gone
 
 
 class Session:
-    """Methods that return an iterator work in small steps. Exhaust one before calling anything else."""
+    """Methods that return an iterator work in small steps.
 
-    def __init__(self, board: Board, epoch: str, clock: Callable[[], float] = time.monotonic) -> None:
+    Exhaust one before calling anything else; only `reread`, `release` and `report` may run beside the others.
+    """
+
+    def __init__(
+        self, board: Board, epoch: str, clock: Callable[[], float] = time.monotonic, diary: "Diary | None" = None
+    ) -> None:
         self.epoch = epoch
-        self.rev = 0
-        self.canvas = Canvas(board)
+        self.document = Document(board)
+        self.saved = 0
+        self.fault: Refused | None = None  # why it can serve nobody
         self.live = LiveInk(self.canvas, clock)
         self.peers: set[Peer] = set()
-        self._history = History(self.canvas)
-        self._refs: OrderedDict[Ref, None] = OrderedDict()
+        self._diary = diary
+        self._rereading: Generator[None, None, None] | None = None
 
     @property
-    def blank(self) -> bool:
-        """Whether it is just as a new session would be."""
-        return not (self.rev or self._refs)
+    def rev(self) -> int:
+        return self.document.rev
 
-    def handle(self, peer: Peer, message: ClientMessage) -> Iterator[None]:
+    @property
+    def canvas(self) -> Canvas:
+        return self.document.canvas
+
+    def handle(self, peer: Peer, message: m.ClientMessage) -> Iterator[None]:
         """Act on a message, and tell everyone concerned. Raises `Refused`, for the caller to report."""
-        if isinstance(message, Ink):
+        self._check_fault()
+        if isinstance(message, m.Ink):
             return self._ink(peer, message)
-        if isinstance(message, Cancel):
+        if isinstance(message, m.Cancel):
             self.live.cancel(peer, message.stroke)
-        elif isinstance(message, Hello):
+            return iter(())
+        if isinstance(message, m.Hello):
             peer.hello = message
-            self.peers.add(peer)
-            self.send_snapshot(peer)
-        else:
-            return self._edit(peer, message)
-        return iter(())
+            return self.show(peer)
+        return self._edit(peer, message)
 
     def leave(self, peer: Peer) -> None:
         self.peers.discard(peer)
         self.live.leave(peer)
-        self._history.forget(peer)  # only a named client can come back for its history
+        self.document.history.forget(peer)  # only a named client can come back for its history
 
-    def send_snapshot(self, peer: Peer, ref: Ref | None = None) -> None:
+    def show(self, peer: Peer) -> Iterator[None]:
+        """Send a peer the board, and from now on the updates."""
+        yield from self.ready(to_show=True)
+        self.peers.add(peer)
+        self.send_snapshot(peer)
+        if self._diary and self._diary.trouble:
+            peer.refuse(self._diary.trouble)
+
+    def send_snapshot(self, peer: Peer, ref: m.Ref | None = None) -> None:
         # Shapes and entries never change in place, so these lists stay true while the pages trickle out.
-        shapes = list(self.canvas.board.shapes.values())
+        shapes = list(self.document.shapes.values())
         entries = list(self.canvas.entries.values()) if peer.hello.ink else None
-        whole = Snapshot(self.epoch, self.rev, 0, self.canvas.config, shapes, [], page=0, more=False, ref=ref)
+        whole = m.Snapshot(self.epoch, self.rev, self.saved, self.canvas.config, shapes, [], 0, more=False, ref=ref)
         peer.outbox.put_pages(snapshot_frames(whole, entries, peer.codec))
         self.live.subscribe(peer)
 
-    def _ink(self, peer: Peer, ink: Ink) -> Iterator[None]:
+    def report(self, news: int | Refused) -> Iterator[None]:
+        """Tell everyone which revision is now on disk, or why the latest is not."""
+        if isinstance(news, Refused):
+            return _tell(list(self.peers), m.Error(news.code, str(news)))
+        told, self.saved = self.saved, news
+        return _tell(list(self.peers) if news > told else [], m.Saved(self.epoch, news))
+
+    def turn_page(self) -> Iterator[None]:
+        """Empty the board for good, with a snapshot in place of an update. Unfinished strokes go on."""
+        step = yield from edits.perform(self.canvas, m.Clear())
+        yield from self.document.history.clear()
+        news = yield from self._advance()
+        for peer in self.peers:
+            self.send_snapshot(peer)
+            yield
+        yield from self._keep(self._items(None, step, news, "page"))
+
+    def adopt(self, document: Document, fault: Refused | None = None) -> None:
+        """Carry on with a document that came from the journal."""
+        self.document, self.saved, self.fault, self.live.canvas = document, document.rev, fault, document.canvas
+        self._rereading = self._reread() if document.unread else None
+
+    def ready(self, to_show: bool = False) -> Iterator[None]:
+        """Wait until the board can be used, or only until its shapes are known. Raises `Refused`."""
+        if not to_show or self.document.remembered is None:
+            yield from self.reread()
+        self._check_fault()
+
+    def reread(self) -> Iterator[None]:
+        """Put an adopted document's ink on its board. Any number of jobs may share this work."""
+        for _ in self._rereading or ():  # `yield from` would end it for all when one job is dropped
+            yield
+
+    def release(self) -> Iterator[None]:
+        """Give up the document. Nothing but `adopt` may follow."""
+        if self._rereading:
+            self._rereading.close()
+        return self.document.release()
+
+    def _check_fault(self) -> None:
+        if self.fault:
+            raise Refused(self.fault.code, str(self.fault))
+
+    def _reread(self) -> Generator[None, None, None]:
+        try:
+            if not (yield from self.document.reread()):
+                if self._diary:
+                    yield from self._diary.write_shapes(self.document)
+                for peer in list(self.peers):
+                    self.send_snapshot(peer)
+        except Exception:
+            log.exception("A session's ink could not be read again")
+            self.fault = Refused("internal", "the daemon failed to read this session's ink; its log says why")
+        self._rereading = None
+
+    def _ink(self, peer: Peer, ink: m.Ink) -> Iterator[None]:
         try:
             if ink.at and ink.stroke not in self.live.drafts and (known := self.canvas.known(ink.stroke)):
                 self._check_resend(ink.at + len(ink.x) <= known.count)  # only its tail came again
@@ -89,46 +170,70 @@ class Session:
             self.live.close(draft)
             self._acknowledge(peer, stroke.id)
             return
+        yield from self._ready_to_change()
+        items: Iterable[Item] = ()
         if peer.hello.scratch and (scratched := self.canvas.board.scratched(stroke)):
             self.live.discard(draft)
             self.canvas.retire(stroke.id, self.canvas.new_entry(stroke))
+            items = [Gone(stroke.id, self.canvas.gone[stroke.id])]
             step = yield from edits.erase(self.canvas, scratched)
-            yield from self._publish(peer, stroke.id, step, [*scratched, stroke.id], [])
+            news = yield from self._publish(peer, stroke.id, step, [*scratched, stroke.id], [])
         else:
             step = self.canvas.add(stroke)
             self.live.close(draft)
             yield from self.live.relay(draft, start, end=True)
-            yield from self._publish(peer, stroke.id, step, [], [])
-        self._history.record(peer.author, step)
+            news = yield from self._publish(peer, stroke.id, step, [], [])
+        self.document.history.record(peer.author, step)
+        yield from self._keep(chain(items, self._items(peer, step, news)))
 
-    def _edit(self, peer: Peer, message: EditMessage) -> Iterator[None]:
-        if message.ref in self._refs:
-            step = Step([])
-        elif isinstance(message, Undo):
-            step = yield from self._history.undo(peer.author)
-        elif isinstance(message, Redo):
-            step = yield from self._history.redo(peer.author)
+    def _edit(self, peer: Peer, message: m.EditMessage) -> Iterator[None]:
+        if message.ref in self.document.refs:
+            self._acknowledge(peer, message.ref)
+            return
+        yield from self._ready_to_change()
+        deed: Deed = "undo" if isinstance(message, m.Undo) else "redo" if isinstance(message, m.Redo) else "edit"
+        spent = 0
+        if isinstance(message, m.Undo | m.Redo):
+            step, spent = yield from self.document.history.revert(peer.author, redo=deed == "redo")
         elif step := (yield from edits.perform(self.canvas, message)):
-            self._history.record(peer.author, step)
-        if message.ref is not None:
-            self._refs[message.ref] = None
-            if len(self._refs) > MAX_REFS:
-                self._refs.popitem(last=False)
+            self.document.history.record(peer.author, step)
+        news: News = [], []
         if step:
             erased = [change.id for change in step.changes if not change.after]
             placed = [change.after for change in step.changes if change.after]
-            yield from self._publish(peer, message.ref, step, erased, placed)
+            news = yield from self._publish(peer, message.ref, step, erased, placed)
         else:
             self._acknowledge(peer, message.ref)
+        items = self._items(peer, step, news, deed, spent) if step or spent else None
+        if message.ref is not None:  # even of an edit that did nothing, as it might do something if sent again later
+            self.document.see(message.ref)
+            items = chain([Seen(message.ref)], items or ())
+        if items:
+            yield from self._keep(items)
+
+    def _ready_to_change(self) -> Iterable[None]:
+        if self._diary:
+            self._diary.check_room()
+        return self.ready() if self._rereading else ()
+
+    def _items(self, peer: Peer | None, step: Step, news: News, deed: Deed = "edit", spent: int = 0) -> Iterator[Item]:
+        did = Did(self.rev, self.canvas.config, deed, peer.hello.client if peer else None, spent)
+        return step_items(step, did, *news)
+
+    def _keep(self, items: Iterable[Item]) -> Iterable[None]:
+        return self._diary.write(self.document, items) if self._diary else ()
+
+    def _advance(self) -> Generator[None, None, News]:
+        yield from self.canvas.board.settle()
+        self.document.rev += 1
+        return self.canvas.board.changes()
 
     def _publish(
-        self, author: Peer, ref: Ref | None, step: Step, erased: list[str], placed: list[Entry]
-    ) -> Iterator[None]:
-        yield from self.canvas.board.settle()
-        shapes, removed = self.canvas.board.changes()
-        self.rev += 1
+        self, author: Peer, ref: m.Ref | None, step: Step, erased: list[str], placed: list[Entry]
+    ) -> Generator[None, None, News]:
+        shapes, removed = news = yield from self._advance()
         config = step.configs[1] if step.configs else None
-        update = Update(self.epoch, self.rev, shapes, [], removed, erased, ref, None, config)
+        update = m.Update(self.epoch, self.rev, shapes, [], removed, erased, ref, None, config)
         frames: dict[tuple[Codec, bool], bytes | None] = {}
         for peer in (author, *(self.peers - {author})) if author in self.peers else self.peers:
             form = peer.codec, peer.hello.ink and bool(placed)
@@ -139,11 +244,20 @@ class Session:
             else:
                 self.send_snapshot(peer, ref)
             yield
+        return news
 
-    def _acknowledge(self, peer: Peer, ref: Ref | None) -> None:
-        peer.send(Update(self.epoch, self.rev, [], [], [], [], ref))
+    def _acknowledge(self, peer: Peer, ref: m.Ref | None) -> None:
+        peer.send(m.Update(self.epoch, self.rev, [], [], [], [], ref))
+        if self._diary and ref is not None and self.saved == self.rev:  # no commit is coming that would say so
+            peer.send(m.Saved(self.epoch, self.saved))
 
     @staticmethod
     def _check_resend(same: bool) -> None:
         if not same:
             raise Refused("conflict", "a stroke with this id was already finished, with other points")
+
+
+def _tell(peers: list[Peer], message: m.Message) -> Iterator[None]:
+    for peer in peers:
+        peer.send(message)
+        yield

@@ -3,7 +3,16 @@
 from typing import Literal
 
 Code = Literal[
-    "bad_message", "unauthorized", "too_large", "limit", "gap", "conflict", "not_found", "timeout", "internal"
+    "bad_message",
+    "unauthorized",
+    "too_large",
+    "limit",
+    "gap",
+    "conflict",
+    "not_found",
+    "timeout",
+    "storage",
+    "internal",
 ]
 
 

@@ -220,6 +220,13 @@ class Update(Message):
     config: Config | None = None
 
 
+class Saved(Message):
+    """Everything up to `rev` survives a crash."""
+
+    epoch: str
+    rev: int
+
+
 class Preview(Message):
     """A guess at an unfinished stroke. `held`: the pen has come to rest."""
 
@@ -229,7 +236,7 @@ class Preview(Message):
 
 
 class Error(Message):
-    """A message was refused, and changed no finished ink."""
+    """A message was refused, and changed no finished ink. `storage` without a `ref`: changes cannot be saved."""
 
     code: Code
     message: str
@@ -239,4 +246,4 @@ class Error(Message):
 EditMessage = Erase | Clear | Transform | Correct | Put | Configure | Undo | Redo
 Event = Ink | Cancel | EditMessage
 ClientMessage = Hello | Event
-ServerMessage = Snapshot | Update | Ink | Cancel | Preview | Error
+ServerMessage = Snapshot | Update | Saved | Ink | Cancel | Preview | Error

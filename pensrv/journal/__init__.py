@@ -1,0 +1,1 @@
+"""Where sessions are stored: for each name, a log of opaque records."""

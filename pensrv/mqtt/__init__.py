@@ -1,0 +1,1 @@
+"""Sessions over an MQTT broker."""

@@ -1,0 +1,147 @@
+"""A session on the event loop: its lane, its timer and its log."""
+
+import asyncio
+import logging
+import secrets
+from collections.abc import Callable, Iterator
+from time import perf_counter
+
+import msgspec
+
+from pensrv import metrics
+from pensrv.journal.base import JournalError
+from pensrv.sessions.diary import Diary, Shelf
+from pensrv.sessions.document import Document
+from pensrv.sessions.lane import Lane, finish
+from pensrv.sessions.peer import Peer
+from pensrv.sessions.session import Session
+from pensrv_protocol.codec import Codec
+from pensrv_protocol.errors import Refused
+from pensrv_protocol.messages import ClientMessage, Ink, Ref
+from pensrv_recognizer.board import Board
+
+TICK_SECONDS = 0.1
+
+log = logging.getLogger(__name__)
+
+
+class Room:
+    """Its jobs must run in `lane`, where they wait until the session has come from the journal."""
+
+    def __init__(self, name: str, shelf: Shelf, new_board: Callable[[], Board], epoch: str) -> None:
+        self.name = name
+        self.lane = Lane()
+        self.diary = Diary(shelf, name, self._report)
+        self.session = Session(new_board(), epoch, diary=self.diary)
+        self.visitors = 0
+        self.listeners: set[Peer] = set()
+        self._new_board = new_board
+        self._reports = Lane()  # apart, so that `saved` waits for no edit
+        self._warming: Lane | None = None
+        self._ticking = False
+        self.lane.hold(self._load)
+
+    def answer(self, peer: Peer, codec: Codec, data: bytes) -> Iterator[None]:
+        """The job for one frame."""
+        try:
+            message = codec.decode_client(data)
+        except Refused as why:
+            about = codec.envelope(data)
+            self.refuse(peer, why, about.stroke or about.ref, ink=about.type == "ink")
+        else:
+            yield from self.act(peer, message)
+
+    def act(self, peer: Peer, message: ClientMessage) -> Iterator[None]:
+        """The job for one message."""
+        began, session = perf_counter(), self.session
+        try:
+            yield from session.handle(peer, message)
+        except Exception as error:
+            if not isinstance(error, Refused):
+                log.exception("A message to session %s failed", self.name)
+                error = Refused("internal", "the daemon failed on this message; its log says why")
+                self.lane.hold(self._recover, urgent=True)
+            ref = getattr(message, "stroke", None) or getattr(message, "ref", None)
+            self.refuse(peer, error, ref, ink=isinstance(message, Ink))
+        else:
+            if isinstance(message, Ink) and message.end:
+                metrics.pen_ups.observe(perf_counter() - began)
+            if session.document.unread:
+                self._warm()
+            elif self.diary.wasteful(session.document):
+                yield from self.diary.compact(session.document)
+            if self.diary.crowded:
+                self.lane.hold(self.diary.flush, urgent=True)
+        metrics.messages.inc()
+        self._keep_ticking()
+
+    def refuse(self, peer: Peer, why: Refused, ref: Ref | None = None, ink: bool = False) -> None:
+        if ink and isinstance(ref, str):
+            self.session.live.cancel(peer, ref)
+        peer.refuse(why, ref)
+        metrics.errors.labels(why.code).inc()
+
+    def catch_up(self, peer: Peer) -> Iterator[None]:
+        """The job for a peer that has missed messages."""
+        if peer in self.session.peers:
+            peer.outbox.restart()
+            try:
+                yield from self.session.show(peer)
+            except Refused as why:
+                peer.refuse(why)
+
+    def close(self) -> Iterator[None]:
+        """The last job."""
+        self.session.peers.clear()
+        yield from self.session.release()
+
+    async def warmed(self) -> None:
+        if self._warming:
+            await finish(self.session.reread())
+
+    async def reload(self) -> None:
+        """While holding the lane: take the session from the journal again, and show it to everyone."""
+        Lane().run(self.session.release())
+        self.session.epoch = secrets.token_hex(8)
+        await self._load()
+        for peer in self.session.peers:
+            self.lane.run(self.catch_up(peer), urgent=True)
+
+    async def _load(self) -> None:
+        document, fault = Document(self._new_board()), None
+        try:
+            await self.diary.read(document)
+        except Exception as error:
+            unforeseen = not isinstance(error, JournalError | msgspec.DecodeError)
+            log.error("Session %s cannot be read from the journal: %s", self.name, error, exc_info=unforeseen)
+            document = Document(self._new_board())
+            fault = Refused("storage", f"the session cannot be read from the journal: {error}")
+        self.session.adopt(document, fault)
+        self._warming = None
+
+    async def _recover(self) -> None:
+        """A change that failed halfway is in memory but not in the log, and a later `saved` would vouch for it."""
+        await self.diary.flush()
+        if self.diary.trouble:
+            self.session.fault = Refused("internal", "the session failed, and reopens once it is saved and idle")
+        else:
+            await self.reload()
+
+    def _warm(self) -> None:
+        """Read the ink beside the lane, so that the board is ready for the first pen-up and no `hello` waits."""
+        if not self._warming:
+            self._warming = Lane()
+            self._warming.run(self.session.reread())
+
+    def _report(self, news: int | Refused) -> None:
+        self._reports.run(self.session.report(news))
+
+    def _keep_ticking(self) -> None:
+        if self.session.live.drafts and not self._ticking:
+            self._ticking = True
+            asyncio.get_running_loop().call_later(TICK_SECONDS, self.lane.run, self._tick())
+
+    def _tick(self) -> Iterator[None]:
+        self._ticking = False
+        yield from self.session.live.tick()
+        self._keep_ticking()
