@@ -6,10 +6,10 @@ from pathlib import Path
 from pensrv_protocol.ink import Stroke
 from pensrv_protocol.results import Interpretation, Shape
 
-from .boards.candidates import MOST_STROKES, Candidates
+from .boards.candidates import Candidates, reweigh
 from .boards.clusters import Clusters
 from .boards.graph import Graph, cast
-from .boards.marks import Group, Mark, Pin, by_order, look_at
+from .boards.marks import MOST_STROKES, Group, Mark, Pin, by_order, look_at
 from .boards.reader import Reader
 from .boards.scratch import passes, scratched
 from .boards.shapes import Shapes, shape_id
@@ -50,8 +50,11 @@ class Board:
         drawing, features = look_at(stroke)
         if id in self._marks:
             self.remove(id)
-        mark = self._marks[id] = Mark(id, order, pin, drawing, self._model["stroke"](features))
-        self._graph.add(mark, self._model["solo"](features))
+        mark = self._marks[id] = Mark(id, order, pin, drawing)
+        roles = self._model["solo"](features)
+        if roles.item(0) < 0.3:  # what is likely text seldom needs reading as a shape
+            mark.chances = self._model["stroke"](features)
+        self._graph.add(mark, roles)
         self._unpaired.update((mark, *self._graph.after(mark)))
         if pin:
             self._pinned.setdefault(pin, {})[mark] = None
@@ -85,7 +88,9 @@ class Board:
 
     def settle(self) -> Iterator[None]:
         """Bring the shapes up to date, yielding between small steps so that the caller can do other work."""
-        paired, self._unpaired = sorted(self._unpaired, key=by_order), set()
+        # A pair also sees what was around its earlier stroke, so a change reaches one step further.
+        paired = sorted(self._unpaired.union(*[mark.later for mark in self._unpaired]), key=by_order)
+        self._unpaired = set()
         unread, self._unread = self._unread.union(paired), set()
         proposing, touched, spaced = set(paired), set(paired), set()
         for mark in paired:
@@ -109,7 +114,7 @@ class Board:
         for word, _ in self._words.refresh(spaced):
             if len(word) > 1:
                 self._shapes.set(word, self._reader.word(word))
-            elif word[0] in self._written:
+            elif word and word[0] in self._written:
                 self._shapes.set(word, self._reader.stroke(word[0], self._written[word[0]]))
             yield
         yield from self._shapes.publish()
@@ -119,18 +124,21 @@ class Board:
         for pin in {mark.pin for mark in unread if mark.pin}:
             self._read_pinned(pin)
             yield
-        rivals = set(unread)
         for mark in unread:
             if mark.row < 0:
                 self._shapes.drop(mark)
                 self._written.pop(mark, None)
                 spaced.add(mark)
-            rivals.update(self._candidates.reweigh(mark))
+                yield
+        for group in self._candidates.holding(unread):
+            if reweigh(group):
+                unread.update(group.marks)
             yield
-        for tangle, level in self._tangles.refresh(rivals):
+        for tangle, level in self._tangles.refresh(unread):
+            yield
             for piece, sure in self._candidates.choose(tangle, level):
                 if isinstance(piece, Group):
-                    self._shapes.set(piece.marks, self._reader.group(piece, sure))
+                    self._shapes.set(piece.marks, self._reader.group(piece, sure, self._graph))
                     for mark in piece.marks:
                         self._note_text(mark, None, spaced)
                 elif not piece.pin:
@@ -157,7 +165,7 @@ class Board:
         chances = self._candidates.score(marks[:MOST_STROKES], 0.0) if len(marks) > 1 else None
         self._shapes.set(marks, self._reader.pinned(marks, pin.label, chances))
 
-    def _letters(self, mark: Mark, level: float) -> list[Mark]:
+    def _letters(self, mark: Mark, level: float, seen: set[object]) -> list[Mark]:
         if mark not in self._written:
             return []
         return [other for other, chance in mark.spaces.items() if chance > level and other in self._written]

@@ -17,7 +17,7 @@ from .model import Network
 
 COUNT = 72
 MOST_PIECES = 12
-PRICE, NOISE = 0.38, 0.006
+PRICE, NOISE = 0.38, 0.008
 SCRAP = 2  # steps; a piece this short is a hook or a rounded corner
 REPEATING = ("helix", "wave", "spiral")
 
@@ -32,6 +32,10 @@ def _pieces(ink: Points) -> list[Part]:
     costs = piece_costs(ink, True)
     found = breaks(costs, MOST_PIECES, PRICE, NOISE).tolist()
     pieces = [Part("arc" if costs[j, i] < 0 else "line", i, j) for i, j in pairwise(found)]
+    pieces = [
+        piece if abs(_sweep(ink, piece)) > 0.85 or _closes(ink, piece) else piece._replace(label="line")
+        for piece in pieces
+    ]
     merged = pieces[:1]
     for piece in pieces[1:]:
         before = merged[-1]
@@ -56,9 +60,7 @@ def _corner(ink: Points, before: Part, after: Part) -> float:
 
 def _closes(ink: Points, part: Part) -> bool:
     z = ink[part.first : part.last + 1]
-    if part.label == "arc":
-        return bool(length(z) > 5.9 * np.abs(z - z.mean()).mean())
-    return part.label == "curve" and abs(z[-1] - z[0]) < 0.04 * length(z)
+    return part.label != "line" and abs(z[-1] - z[0]) < 0.115 * length(z)
 
 
 def _joined(ink: Points, pieces: list[Part]) -> list[Part]:
@@ -75,10 +77,10 @@ def _joined(ink: Points, pieces: list[Part]) -> list[Part]:
 def _simplest(ink: Points, curve: Part) -> Part:
     """A curve may be no more than an uneven arc, circle or ellipse."""
     z = ink[curve.first : curve.last + 1]
-    round_enough = abs(piece_costs(z, True)[-1, 0]) < 0.025**2 * len(z)
+    error = (abs(piece_costs(z, True)[-1, 0]) / len(z)) ** 0.5
     if _closes(ink, curve):
-        return curve._replace(label="circle" if round_enough else "ellipse")
-    return curve._replace(label="arc") if round_enough else curve
+        return curve._replace(label="circle" if error < 0.04 else "ellipse")
+    return curve._replace(label="arc") if error < 0.028 else curve
 
 
 def split(ink: Points, drawing: Drawing, network: Network) -> list[Part]:

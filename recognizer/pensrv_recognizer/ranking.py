@@ -1,9 +1,9 @@
 """From a network's class probabilities to ranked interpretations with their geometry."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 
-from pensrv_protocol.results import LABELS, Interpretation
+from pensrv_protocol.results import Interpretation
 
 from .fits import FITS
 from .fits.drawing import Drawing, Fit
@@ -35,14 +35,6 @@ def allowed_kinds(classes: tuple[str, ...], labels: frozenset[str] | None) -> li
         )
 
     return [kind(name) for name in classes]
-
-
-def checked(labels: Collection[str] | None) -> frozenset[str] | None:
-    if labels is None:
-        return None
-    if strange := set(labels).difference(LABELS):
-        raise ValueError(f"no such label: {min(strange)!r}; the labels are {', '.join(LABELS)}")
-    return frozenset(labels)
 
 
 def fitted(kind: Kind, drawing: Drawing, strokes: Network) -> Fit | tuple[None, None]:

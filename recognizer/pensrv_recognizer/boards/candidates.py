@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections.abc import Iterable
-
 from typing import TypeVar
 
 import numpy as np
@@ -16,48 +15,67 @@ from .marks import MOST_STROKES, Group, Mark, by_order
 from .partition import best_partition
 
 POOL = 9  # all sets of this many linked strokes are weighed
-STRONG = 0.4  # past the pool, as with dashes, the whole chain of links this strong is proposed
-FORM, ROLE, EAGER, BIAS = 1.2, 0.6, 3.0, 0.0  # a group's gain weighs its own form against its strokes' roles
+CHAIN_LEVELS = (0.3, 0.8)
+MOST_GROUPS = 4  # that one stroke proposes
+# A group's gain weighs its own form against its strokes' roles.
+FORM, ROLE, EAGER, WRITTEN = 1.2, 0.6, 3.0, 4.0
 LEAST_VALID = 0.01
 
 T = TypeVar("T")
 
 
-def linked(mark: Mark) -> tuple[list[Mark], list[Mark]]:
-    """The strokes up to this one that links lead to, strongest link first; and those that strong links reach."""
+def linked(mark: Mark) -> tuple[list[Mark], list[list[Mark]]]:
+    """The strokes up to this one that links lead to, strongest link first; and the long chains among them.
+
+    A chain, as of dashes, is all that links of some strength reach, if that outnumbers the pool.
+    """
     found: dict[Mark, None] = {}
-    chain: list[Mark] = []
-    frontier = [(-1.0, -mark.order, mark)]
-    while frontier and len(found) < MOST_STROKES:
-        weakness, _, next_ = heapq.heappop(frontier)
-        if next_ in found:
+    chains: list[list[Mark]] = []
+    frontier, levels = [(-1.0, -mark.order, mark)], list(CHAIN_LEVELS)
+    ink = spread = 0.0
+    while frontier:
+        weakness, _, reached = heapq.heappop(frontier)
+        if reached in found:
             continue
-        if -weakness >= STRONG and len(chain) == len(found):
-            chain.append(next_)
-        elif len(found) >= POOL:
-            break
-        found[next_] = None
-        for other, link in next_.links.items():
+        while levels and -weakness < levels[-1]:
+            levels.pop()
+            chains += [list(found)] * (len(found) > max([POOL, *map(len, chains)]))
+        ink, spread = ink + reached.drawing.size, max(spread, abs(reached.box[0] - mark.box[0]))
+        # Hatching and grids hold far more ink than any outline of their size.
+        if len(found) >= POOL and (not levels or len(found) == MOST_STROKES or ink > 3.4 * spread):
+            return list(found), chains
+        found[reached] = None
+        for other, link in reached.links.items():
             if other.order < mark.order and other not in found:
                 heapq.heappush(frontier, (-link, -other.order, other))
-    return list(found), chain
+    return [*found], chains + [[*found]] * (bool(levels) and len(found) > max([POOL, *map(len, chains)]))
 
 
-def proposals(graph: Graph, pool: list[Mark], chain: list[Mark]) -> list[tuple[tuple[Mark, ...], float]]:
+def proposals(graph: Graph, pool: list[Mark], chains: list[list[Mark]]) -> list[tuple[tuple[Mark, ...], float]]:
     """Sets that hold the pool's first stroke, each with how far its log odds lie behind the best one's."""
     found = likely_sets(graph.edges, graph.earlier, np.array([mark.row for mark in pool[:POOL]])).tolist()
-    sets = [
-        ([mark for i, mark in enumerate(pool[:POOL]) if int(mask) >> i & 1], behind)
-        for mask, behind in zip(found[::2], found[1::2])
-    ]
-    if len(chain) > POOL:
-        sets = [(chain, 0.0), *sets[:2]] if len(chain) < MOST_STROKES else []
+    sets = [(chain, 0.0) for chain in chains]
+    for mask, behind in zip(found[: 4 if chains else None : 2], found[1::2]):
+        sets.append(([mark for i, mark in enumerate(pool[:POOL]) if int(mask) >> i & 1], behind))
     return [(tuple(sorted(members, key=by_order)), behind) for members, behind in sets]
 
 
 def features_of(graph: Graph, marks: tuple[Mark, ...], behind: float) -> Vector:
     rows, zoom = np.array([mark.row for mark in marks]), marks[-1].drawing.zoom
     return group_features(graph.points, graph.traits, graph.edges, graph.earlier, rows, behind, zoom)
+
+
+def reweigh(group: Group) -> bool:
+    """Bring a group's gain up to date with its strokes' roles, and tell whether it changed."""
+    parts = written = weights = 0.0
+    for mark in group.marks:
+        weight = mark.drawing.size**2 + 1e-30  # a head may look like a letter, so the large strokes count
+        parts, written, weights = parts + mark.part, written + weight * (mark.text or 0), weights + weight
+    before = group.gain
+    group.gain = FORM * math.log(group.valid) + ROLE * (
+        parts + len(group.marks) * (EAGER - WRITTEN * written / weights)
+    )
+    return group.gain != before
 
 
 class Candidates:
@@ -87,19 +105,14 @@ class Candidates:
     def score(self, marks: tuple[Mark, ...], behind: float) -> Vector:
         return self._network(features_of(self._graph, marks, behind))
 
-    def reweigh(self, mark: Mark) -> list[Mark]:
-        """Bring the gains of a stroke's groups up to date. Gives the strokes of those that changed."""
-        changed: list[Mark] = []
-        for group in self._holding.get(mark, ()):
-            gain = FORM * math.log(group.valid) + ROLE * sum([m.part + EAGER for m in group.marks]) + BIAS
-            if gain != group.gain:
-                group.gain = gain
-                changed += group.marks
-        return changed
+    def holding(self, marks: Iterable[Mark]) -> set[Group]:
+        return {group for mark in marks for group in self._holding.get(mark, ())}
 
-    def rivals(self, mark: Mark, level: float) -> list[Mark]:
-        """The strokes that share with this one a group whose gain is above the level."""
-        return [other for group in self._holding.get(mark, ()) if group.gain > level for other in group.marks]
+    def rivals(self, mark: Mark, level: float, seen: set[object]) -> list[Mark]:
+        """The strokes that share with this one a group whose gain is above the level, and that is not yet `seen`."""
+        groups = [group for group in self._holding.get(mark, ()) if group.gain > level and group not in seen]
+        seen.update(groups)
+        return [other for group in groups for other in group.marks]
 
     def choose(self, tangle: tuple[Mark, ...], level: float) -> list[tuple[Group | Mark, float]]:
         """The groups and lone strokes of the best partition, each with the chance that it is right."""
@@ -113,19 +126,20 @@ class Candidates:
                 mask = sum([bits[mark] for mark in group.marks])
                 pieces[mask] = group
                 gains.append((mask, group.gain))
-        return [(pieces[mask], min(round(sure, 3), 1.0)) for mask, sure in best_partition(len(tangle), gains)]
+        return [(pieces[mask], min(round(sure, 2), 1.0)) for mask, sure in best_partition(len(tangle), gains)]
 
     def _propose(self, mark: Mark) -> list[Group]:
-        pool, chain = linked(mark)
+        pool, chains = linked(mark)
         if len(pool) < 2:
             return []
-        groups = []
-        for marks, behind in proposals(self._graph, pool, chain):
-            chances = self.score(marks, behind)
-            if (valid := 1 - chances.item(0)) > LEAST_VALID:
-                groups.append(Group(marks, chances, valid))
-                for member in marks:
-                    self._holding.setdefault(member, {})[groups[-1]] = None
+        scored = [(marks, self.score(marks, behind)) for marks, behind in proposals(self._graph, pool, chains)]
+        groups = [
+            Group(marks, chances, valid) for marks, chances in scored if (valid := 1 - chances.item(0)) > LEAST_VALID
+        ]
+        groups = sorted(groups, key=lambda group: -group.valid * len(group.marks))[:MOST_GROUPS]
+        for group in groups:
+            for member in group.marks:
+                self._holding.setdefault(member, {})[group] = None
         for other in pool:
             self._readers.setdefault(other, {})[mark] = None
         self._proposed[mark] = pool, groups

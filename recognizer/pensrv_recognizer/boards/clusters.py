@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from .marks import Mark, by_order
 
 Cluster = tuple[Mark, ...]  # in drawing order
-Ties = Callable[[Mark, float], Iterable[Mark]]  # the strokes that are tied to this one more strongly than the level
+# The strokes that are tied to one more strongly than a level. The set is for noting ties that need no second look.
+Ties = Callable[[Mark, float, set[object]], Iterable[Mark]]
 
 
 class Clusters:
@@ -16,7 +17,10 @@ class Clusters:
         self._of: dict[Mark, Cluster] = {}  # a stroke that is alone is left out
 
     def refresh(self, touched: Iterable[Mark]) -> Iterator[tuple[Cluster, float]]:
-        """Every cluster that may have changed, with its level. `touched` holds both ends of each changed tie."""
+        """Every cluster that may have changed, with its level; an empty one for each stroke that has left.
+
+        `touched` holds both ends of each changed tie.
+        """
         pending, done = list(touched), set()
         crowded: dict[float, set[Mark]] = {level: set() for level in self._levels}
         while pending:
@@ -29,14 +33,13 @@ class Clusters:
                 pending += old
             if len(cluster) > 1:
                 self._of.update(dict.fromkeys(cluster, cluster))
-            if mark.row >= 0:
-                yield cluster, level
+            yield cluster if mark.row >= 0 else (), level
 
     def _find(self, mark: Mark, crowded: dict[float, set[Mark]]) -> tuple[Cluster, float]:
         for level, known in crowded.items():
-            found, queue = {mark}, [mark]
+            found, queue, seen = {mark}, [mark], set[object]()
             while queue and len(found) <= self._most and queue[-1] not in known:
-                for other in self._ties(queue.pop(), level):
+                for other in self._ties(queue.pop(), level, seen):
                     if other not in found:
                         found.add(other)
                         queue.append(other)

@@ -10,7 +10,7 @@ from ..kernels import relations
 from ..kernels.compiler import Rows, Vector
 from ..kernels.groups import LEAST_LINK
 from ..kernels.plane import resample
-from ..kernels.relations import EARLIER, EDGE, LATER, SAMPLES, TRAITS
+from ..kernels.relations import EARLIER, EDGE, JOINING, LATER, SAMPLES, TRAITS
 from ..model import Network
 from .index import Index
 from .marks import Mark, by_order
@@ -18,6 +18,7 @@ from .marks import Mark, by_order
 CROWD = 64  # a stroke chooses its neighbours among this many of the latest strokes around it
 SURE = 5.0  # log odds
 LEAST_SPACE = 0.4
+DOUBT = 0.93
 
 
 class Graph:
@@ -100,6 +101,19 @@ class Graph:
         if mark.row >= 0:
             self.later[mark.row] = ([other.row for other in mark.later[:LATER]] + [-1] * LATER)[:LATER]
 
+    def heads(self, marks: Sequence[Mark]) -> list[float]:
+        """For each stroke of an arrow, by its pairs with the others: from 1 if it is head to -1 if it is shaft."""
+        head, shaft = dict.fromkeys(marks, 0.0), dict.fromkeys(marks, 0.0)
+        for mark in marks:
+            for slot, other in enumerate(mark.earlier):
+                if other in head:
+                    _, shafts, on_shaft, on_head, heads = self.edges[
+                        mark.row, slot * EDGE : slot * EDGE + JOINING
+                    ].tolist()
+                    for one, as_head, as_shaft in ((mark, on_shaft, on_head), (other, on_head, on_shaft)):
+                        head[one], shaft[one] = max(head[one], as_head + heads), max(shaft[one], as_shaft + shafts)
+        return [head[mark] - shaft[mark] for mark in marks]
+
     def role_features(self, marks: Sequence[Mark]) -> Rows:
         rows = np.array([mark.row for mark in marks], np.int64)
         return relations.role_features(self.points, self.traits, self.edges, self.earlier, self.later, rows)
@@ -111,9 +125,11 @@ def cast(mark: Mark, roles: list[float]) -> bool:
     Roles move in coarse steps, so that a new neighbour seldom touches a reading that is settled.
     """
     before = mark.text, mark.part
-    odds = _stepped(roles[0])
+    # Its chance of being text matters only if it ends up in no group, which counts against its being a part.
+    parts = roles[-3] + roles[-2] + roles[-1]
+    odds = _stepped(roles[0] / (1.000001 - DOUBT * (parts + roles[1])))
     mark.text = (1 / (1 + math.exp(-odds)) if odds > -SURE else 0.0) if mark.earlier or mark.later else None
-    mark.part = _stepped((roles[-3] + roles[-2] + roles[-1]) / (1.000001 - roles[1])) if mark.links else 0.0
+    mark.part = _stepped(parts / (1.000001 - roles[1])) if mark.links else 0.0
     return before != (mark.text, mark.part)
 
 

@@ -1,7 +1,7 @@
 """What each arrow and line joins, and what each piece of text labels."""
 
 import cmath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -17,7 +17,7 @@ from .marks import Mark
 
 NODES = frozenset(("triangle", "rectangle", "diamond", "polygon", "star", "circle", "ellipse"))
 CONNECTORS = frozenset(("arrow", "line"))
-CROWD = 24  # a probe looks at no more than this many shapes: the earliest
+CROWD = 10  # a probe looks at no more than this many shapes of a layer: the earliest
 # In pixels: how much nearer than a node any other shape must be, to be joined in its place.
 HANDICAP = {**dict.fromkeys(NODES, 0.0), "arrow": 14.0, "line": 14.0, "text": 45.0}
 OTHER_HANDICAP = 25.0
@@ -61,7 +61,7 @@ class Probe:
     way: complex  # where the connector points
     reach: float
     box: Box
-    row: int = -1
+    rows: Sequence[int] = ()  # in each layer that it looks at
 
 
 def _probes(item: Item) -> tuple[Probe, ...]:
@@ -125,51 +125,65 @@ def _joined(connector: Item, near: list[list[Item]]) -> tuple[Item | None, ...]:
     return start, end
 
 
+class Layer:
+    """Shapes of one sort, and the probes that look for them."""
+
+    def __init__(self) -> None:
+        self.items: Index[Item] = Index()  # keyed so that the earliest come first
+        self.probes: Index[Item] = Index()  # keyed by the last place in drawing order that each has room for
+
+    def near(self, probe: Probe, row: int) -> list[Item]:
+        near = self.items.find(probe.box, most=CROWD)
+        self.probes.rekey(row, near[-1].marks[0].order if len(near) == CROWD else FAR - 1)
+        return near
+
+
 class Linker:
     """Keeps each shape's `joins` right as shapes come and go."""
 
     def __init__(self) -> None:
-        self._items: Index[Item] = Index()  # keyed so that the earliest come first
-        self._probes: Index[Item] = Index()  # keyed by the last place in drawing order that each has room for
+        nodes, self._wires, self._others = Layer(), Layer(), Layer()
+        self._homes = dict.fromkeys(NODES, nodes) | dict.fromkeys(CONNECTORS, self._wires)
+        self._sought = {"text": (nodes, self._wires), "line": (nodes,), "arrow": (nodes, self._wires, self._others)}
         self._stale: dict[Item, None] = {}
 
     def add(self, item: Item) -> None:
-        paths = [mark.drawing.paths[0] for mark in item.marks]
-        item.box = bounds(paths[0] if len(paths) == 1 else np.concatenate(paths))
-        item.row = self._items.add(item, item.box, -item.marks[0].order)
-        self._disturb(item)
+        corners = [corner for mark in item.marks for corner in bounds(mark.drawing.paths[0])]
+        item.box = (corners[0], corners[1]) if len(corners) == 2 else bounds(np.array(corners))
+        item.row = self._disturbed(item).items.add(item, item.box, -item.marks[0].order)
         item.probes = _probes(item)
         for probe in item.probes:
-            probe.row = self._probes.add(item, probe.box, FAR - 1)
+            probe.rows = [layer.probes.add(item, probe.box, FAR - 1) for layer in self._sought[item.label]]
         self._stale[item] = None
 
     def remove(self, item: Item) -> None:
-        self._items.remove(item.row)
+        self._disturbed(item).items.remove(item.row)
         item.row, item.joins = -1, ()
         for probe in item.probes:
-            self._probes.remove(probe.row)
-        self._disturb(item)
+            for layer, row in zip(self._sought[item.label], probe.rows):
+                layer.probes.remove(row)
 
-    def _disturb(self, item: Item) -> None:
-        for other in self._probes.find(item.box, above=item.marks[0].order - 1):
-            self._stale[other] = None
+    def _disturbed(self, item: Item) -> Layer:
+        """Note the probes that can see a shape come or go, and give its layer."""
+        layer = self._homes.get(item.label, self._others)
+        self._stale.update(dict.fromkeys(layer.probes.find(item.box, above=item.marks[0].order - 1)))
+        return layer
 
     def settle(self) -> Iterator[Item]:
         """Join what was disturbed, and give each shape whose `from`, `to` or `of` may have changed."""
         stale, self._stale = self._stale, {}
-        for item in stale:
-            if item.row >= 0:
-                before, near = item.joins, [self._near(probe) for probe in item.probes]
-                if near:
-                    item.joins = (_labelled(item, near[0]),) if item.label == "text" else _joined(item, near)
-                yield item
-                if item.label == "arrow" and before != item.joins:
-                    yield from (other for other in self._probes.find(item.box) if item in other.joins)
+        while stale:
+            item, _ = stale.popitem()
+            before = item.joins
+            if item.row >= 0 and item.probes:
+                near = [self._near(item, probe) for probe in item.probes]
+                item.joins = (_labelled(item, near[0]),) if item.label == "text" else _joined(item, near)
+            yield item
+            if item.label == "arrow" and before != item.joins:
+                yield from (other for other in self._wires.probes.find(item.box) if item in other.joins)
 
-    def _near(self, probe: Probe) -> list[Item]:
-        near = self._items.find(probe.box, most=CROWD)
-        self._probes.rekey(probe.row, near[-1].marks[0].order if len(near) == CROWD else FAR - 1)
-        return near
+    def _near(self, item: Item, probe: Probe) -> list[Item]:
+        return [other for layer, row in zip(self._sought[item.label], probe.rows) for other in layer.near(probe, row)]
 
 
 def destination(item: Item, end: int) -> Item | None:

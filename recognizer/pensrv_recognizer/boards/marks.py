@@ -34,7 +34,7 @@ class Mark:
     order: int
     pin: Pin | None
     drawing: Drawing
-    chances: Vector  # of the stroke network's classes
+    chances: Vector | None = None  # of the stroke network's classes, once they are needed
     row: int = -1  # in the graph's arrays; -1 once it has left the board
     box: Box = (0j, 0j)  # within which it looks for neighbours
     earlier: tuple["Mark", ...] = ()  # the strokes that it looks at
@@ -51,18 +51,23 @@ class Group:
     chances: Vector  # of the group network's classes
     valid: float  # the chance that they are exactly one shape, by their form
     gain: float = 0.0  # the log odds of that against leaving them apart
-    drawing: Drawing | None = None
+    drawing: Drawing | None = None  # made when the group is first chosen
 
 
 def look_at(stroke: Stroke) -> tuple[Drawing, Vector]:
     """A stroke's cleaned drawing, and its features."""
     path, indexes = clean(np.array(stroke.x, float), np.array(stroke.y, float), stroke.zoom)
-    return Drawing((path if stroke.zoom == 1 else path / stroke.zoom,), stroke.zoom, indexes), stroke_features(path)
+    drawing = Drawing((path if stroke.zoom == 1 else path / stroke.zoom,), stroke.zoom, indexes.astype(np.uint16))
+    return drawing, describe(drawing)
+
+
+def describe(drawing: Drawing) -> Vector:
+    return stroke_features(drawing.paths[0] if drawing.zoom == 1 else drawing.paths[0] * drawing.zoom)
 
 
 def drawing_of(marks: tuple[Mark, ...]) -> Drawing:
     if len(marks) == 1:
         return marks[0].drawing
     # Only a correction can hold more strokes than this, and its largest decide the fit.
-    largest = sorted(marks, key=lambda mark: -mark.drawing.size)[:MOST_STROKES]
-    return Drawing([mark.drawing.paths[0] for mark in largest], marks[-1].drawing.zoom)
+    kept = marks if len(marks) <= MOST_STROKES else sorted(marks, key=lambda mark: -mark.drawing.size)[:MOST_STROKES]
+    return Drawing([mark.drawing.paths[0] for mark in kept], marks[-1].drawing.zoom)

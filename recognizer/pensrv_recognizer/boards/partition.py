@@ -3,11 +3,27 @@
 import math
 from collections.abc import Sequence
 
-MOST_STATES = 400
+MOST_STEPS = 700
+
+Step = tuple[int, int, float]  # the strokes left, the piece that takes the first of them, and its gain
 
 
-class _TooTangled(Exception):
-    pass
+def _steps(count: int, groups: Sequence[tuple[int, float]]) -> list[Step] | None:
+    """Every way to go on, each after all those that lead to it; None if there are too many."""
+    starting = [[(1 << i, 0.0)] for i in range(count)]
+    for mask, gain in groups:
+        starting[(mask & -mask).bit_length() - 1].append((mask, gain))
+    steps: list[Step] = []
+    waiting: dict[int, dict[int, None]] = {1: {(1 << count) - 1: None}}  # by their first stroke
+    for first, pieces in enumerate(starting):
+        for left in waiting.get(1 << first, ()):
+            for mask, gain in pieces:
+                if mask & left == mask:
+                    steps.append((left, mask, gain))
+                    waiting.setdefault((rest := left ^ mask) & -rest, {})[rest] = None
+            if len(steps) > MOST_STEPS + count:
+                return None
+    return steps
 
 
 def best_partition(count: int, groups: Sequence[tuple[int, float]]) -> list[tuple[int, float]]:
@@ -15,38 +31,23 @@ def best_partition(count: int, groups: Sequence[tuple[int, float]]) -> list[tupl
 
     Gives the mask of each chosen group and of each stroke left alone, with its probability: its share of all
     partitions, when each weighs the exponential of its total gain. The search is exact; where it would take too
-    long, the weaker half of the groups is left out.
+    long, only the strongest third of the groups takes part.
     """
-    if not groups:
-        return [(1 << i, 1.0) for i in range(count)]
-    starting: dict[int, list[tuple[int, float]]] = {1 << i: [(1 << i, 0.0)] for i in range(count)}
-    for mask, gain in groups:
-        starting[mask & -mask].append((mask, gain))
-    solved = {0: (0.0, 0.0, 0)}
-
-    def solve(left: int) -> tuple[float, float, int]:
-        """For these strokes: the best total, the log of all partitions' weight, and the best first piece."""
-        if left not in solved:
-            if len(solved) > MOST_STATES + 2 * count:
-                raise _TooTangled
-            options = [(gain, solve(left ^ mask), mask) for mask, gain in starting[left & -left] if mask & left == mask]
-            best, piece = max([(gain + rest[0], mask) for gain, rest, mask in options])
-            solved[left] = (
-                best,
-                best + math.log(sum([math.exp(gain + rest[1] - best) for gain, rest, _ in options])),
-                piece,
-            )
-        return solved[left]
-
-    everything = left = (1 << count) - 1
-    gains, chosen = dict(groups), []
-    try:
-        while left:
-            piece = solve(left)[2]
-            chosen.append(
-                (piece, math.exp(gains.get(piece, 0.0) + solve(everything ^ piece)[1] - solve(everything)[1]))
-            )
-            left ^= piece
-    except _TooTangled:
-        return best_partition(count, sorted(groups, key=lambda group: (-group[1], group[0]))[: len(groups) // 2])
+    while (steps := _steps(count, groups)) is None:
+        groups = sorted(groups, key=lambda group: (-group[1], group[0]))[: len(groups) // 3]
+    best, after = {0: (0.0, 0)}, {0: 1.0}
+    for left, mask, gain in reversed(steps):
+        option = gain + best[left ^ mask][0], mask
+        best[left] = max(best.get(left, option), option)
+        after[left] = after.get(left, 0.0) + math.exp(gain) * after[left ^ mask]
+    left = (1 << count) - 1
+    before, shares = {left: 1 / after[left]}, dict[int, float]()
+    for start, mask, gain in steps:
+        weight = before[start] * math.exp(gain)
+        before[start ^ mask] = before.get(start ^ mask, 0.0) + weight
+        shares[mask] = shares.get(mask, 0.0) + weight * after[start ^ mask]
+    chosen = []
+    while left:
+        chosen.append((mask := best[left][1], shares[mask]))
+        left ^= mask
     return chosen

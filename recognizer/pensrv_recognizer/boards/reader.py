@@ -3,20 +3,22 @@
 from collections.abc import Collection
 
 from pensrv_protocol.ink import Stroke
-from pensrv_protocol.results import Interpretation
+from pensrv_protocol.results import Interpretation, check_labels
 
 from ..fits.drawing import Drawing
 from ..kernels.compiler import Vector
 from ..model import Model
-from ..ranking import Kind, allowed_kinds, checked, fitted, ranked
-from .marks import Group, Mark, drawing_of, look_at
+from ..ranking import Kind, allowed_kinds, fitted, ranked
+from .graph import Graph
+from .marks import Group, Mark, describe, drawing_of, look_at
 
 
 class Reader:
     """Ranks and fits with one model, and with only some labels if asked."""
 
     def __init__(self, model: Model, labels: Collection[str] | None) -> None:
-        allowed = checked(labels)
+        check_labels(labels or ())
+        allowed = None if labels is None else frozenset(labels)
         self._model, self._strokes = model, model["stroke"]
         self._kinds = allowed_kinds(self._strokes.classes, allowed)
         self._group_kinds = allowed_kinds(model["group"].classes[1:], allowed)
@@ -27,6 +29,11 @@ class Reader:
         drawing, features = look_at(stroke)
         return self._alone(drawing, self._strokes(features))
 
+    def _chances(self, mark: Mark) -> Vector:
+        if mark.chances is None:
+            mark.chances = self._strokes(describe(mark.drawing))
+        return mark.chances
+
     def _alone(self, drawing: Drawing, chances: Vector) -> list[Interpretation]:
         """A stroke with no ink near it."""
         return ranked(zip(chances.tolist(), self._kinds), 1.0, drawing, self._strokes)
@@ -34,10 +41,10 @@ class Reader:
     def stroke(self, mark: Mark, sure: float) -> list[Interpretation]:
         """A stroke that is in no group, which is `sure` to be right. Its neighbours decide whether it is text."""
         if mark.text is None:
-            return self._alone(mark.drawing, mark.chances)
+            return self._alone(mark.drawing, self._chances(mark))
         if mark.text > 0.98:
             return self.word((mark,))
-        chances = mark.chances.tolist()
+        chances = self._chances(mark).tolist()
         chances[self._text_class] = 0.0
         share = (1 - mark.text) / (sum(chances) + 1e-30)
         pairs = [(chance * share, kind) for chance, kind in zip(chances, self._kinds)]
@@ -45,8 +52,10 @@ class Reader:
             pairs = [(1 - mark.text, ("unknown", ""))]
         return ranked([*pairs, (mark.text, self._text)], sure, mark.drawing, self._strokes)
 
-    def group(self, group: Group, sure: float) -> list[Interpretation]:
-        group.drawing = group.drawing or drawing_of(group.marks)
+    def group(self, group: Group, sure: float, graph: Graph) -> list[Interpretation]:
+        if not group.drawing:
+            group.drawing = drawing_of(group.marks)
+            group.drawing.hints = graph.heads(group.marks)
         chances = (group.chances[1:] / group.chances[1:].sum()).tolist()
         return ranked(zip(chances, self._group_kinds), sure, group.drawing, self._strokes)
 
@@ -57,7 +66,7 @@ class Reader:
     def pinned(self, marks: tuple[Mark, ...], label: str, chances: Vector | None) -> list[Interpretation]:
         """A correction is certain. `chances` are the group network's, if there are several strokes."""
         if chances is None:
-            classes, chances = self._strokes.classes, marks[0].chances
+            classes, chances = self._strokes.classes, self._chances(marks[0])
         else:
             classes = self._model["group"].classes
         kinds: list[Kind] = allowed_kinds(classes, None)

@@ -24,7 +24,7 @@ def passes(path: Points, zoom: float) -> Points | None:
         found.append(z[[0, *swings(across, 0.35 * float(np.ptp(across))).astype(int), -1]])
     turns = max(found, key=lambda turns: (len(turns) > LEAST_PASSES, length(turns)))
     # Loops and cursive writing wander between their turns; a scribble goes straight there.
-    return turns if len(turns) > LEAST_PASSES and length(turns) > 0.75 * length(path) else None
+    return turns if len(turns) > LEAST_PASSES and length(turns) > 0.88 * length(path) else None
 
 
 def scratched(turns: Points, marks: Iterable[Mark]) -> list[Mark]:

@@ -1,6 +1,7 @@
 """The shapes of a board as its users see them, and what changed."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from pensrv_protocol.results import Interpretation, Shape
 
@@ -23,7 +24,7 @@ class Shapes:
         self._items: dict[Mark, Item] = {}
         self._linker = Linker()
         self._reranked: list[Item] = []
-        self._before: dict[str, Shape | None] = {}  # each shape that may have changed, as it was last reported
+        self._before: dict[str, Shape | None] = {}  # each shape that has changed, as it was last reported
 
     def set(self, marks: tuple[Mark, ...], interpretations: list[Interpretation]) -> None:
         """Make these strokes one shape, in place of those they were in. Every stroke needs one before `publish`."""
@@ -49,23 +50,26 @@ class Shapes:
         item = self._items.pop(mark, None)
         if item and item.row >= 0:
             self._linker.remove(item)
-            id = shape_id(item.marks[0].id)
-            self._before.setdefault(id, self.by_id.pop(id, None))
+            self._note(shape_id(item.marks[0].id), None)
 
     def publish(self) -> Iterator[None]:
         reranked, self._reranked = self._reranked, []
-        for items in (self._linker.settle(), reranked):
-            for item in items:
+        for item in chain(self._linker.settle(), reranked):
+            if item.row >= 0:
                 shape = Shape(shape_id(item.marks[0].id), [mark.id for mark in item.marks], item.interpretations)
                 if len(item.joins) == 1:
                     shape.of = _id(item.joins[0])
                 elif item.joins:
                     shape.from_, shape.to = _id(destination(item, 0)), _id(destination(item, 1))
-                self._before.setdefault(shape.id, self.by_id.get(shape.id))
-                self.by_id[shape.id] = shape
-                yield
+                self._note(shape.id, shape)
+            yield
+
+    def _note(self, id: str, shape: Shape | None) -> None:
+        if self._before.setdefault(id, self.by_id.pop(id, None)) == shape:
+            del self._before[id]
+        if shape:
+            self.by_id[id] = shape
 
     def changes(self) -> tuple[list[Shape], list[str]]:
-        before, self._before = self._before, {}
-        changed = [self.by_id[id] for id in sorted(before) if self.by_id.get(id, before[id]) != before[id]]
-        return changed, sorted(id for id, old in before.items() if old and id not in self.by_id)
+        ids, self._before = sorted(self._before), {}
+        return [self.by_id[id] for id in ids if id in self.by_id], [id for id in ids if id not in self.by_id]

@@ -11,12 +11,13 @@ from ..kernels.fitting import simplified
 from ..kernels.heads import Head, bend_costs, best_head
 from ..kernels.plane import extent, farthest, length, mean, resample
 from .curved import smooth
-from .drawing import Drawing, Fit, lines, spread
+from .drawing import Drawing, Fit, following, lines, spread
 from .straight import corners_of, gentlest_turn
 
 NO_INK = np.empty(0, np.complex128)
 MOST_HEAD_STROKES = 8
-SECOND_HEAD_COST = 0.15
+SECOND_HEAD_COST = 0.05
+SURE = 0.6  # a hint this strong decides whether a stroke is head or shaft
 
 
 class Arrow(NamedTuple):
@@ -25,32 +26,36 @@ class Arrow(NamedTuple):
     heads: list[Head]  # the one at the tip comes first
 
 
-def _shafts(paths: Sequence[Points], size: float) -> Iterator[tuple[Points, list[Points], float]]:
-    """Paths that could be the shaft, each with the other paths and the cost of the gaps that it bridges."""
+def _shafts(
+    paths: Sequence[Points], hints: Sequence[float], size: float
+) -> Iterator[tuple[Points, list[Points], float]]:
+    """Paths that could be the shaft, each with the other paths, and the cost of its gaps and of what it leaves out."""
+    hint = {id(path): value for path, value in zip(paths, hints)}
     by_size = sorted(paths, key=extent, reverse=True)
-    for seed in by_size[:3]:
+    heads = [path for path in by_size if hint.get(id(path), 0) > SURE] if min(hints, default=0) <= SURE else []
+    by_size = [path for path in by_size if not any(path is head for head in heads)]
+    for seed in by_size[: 3 if len(by_size) <= MOST_HEAD_STROKES else 1]:
         if extent(seed) < 0.3 * extent(by_size[0]):
             return
-        chain, gaps = seed, 0.0
-        rest = [path for path in by_size if path is not seed]
+        others = [path for path in by_size if path is not seed and _adds_to(seed, path, size)]
+        chain, gaps, rest = seed, 0.0, dict(enumerate(others))
+        steps = following(seed, others)
         while True:
-            rest = [path for path in rest if farthest(path, chain) > min(0.2 * extent(path), 0.05 * size)]
             if len(rest) <= MOST_HEAD_STROKES:
-                yield chain, rest, gaps
+                loose = [path for path in rest.values() if chain is seed or _adds_to(chain, path, size)]
+                yield chain, loose + heads, gaps + sum([hint.get(id(path), 0) < -SURE for path in loose])
             if not rest:
                 break
-            ends = chain.item(0), chain.item(-1)
-            gap, index, start, end = min(
-                (abs(path.item(start) - ends[end]), index, start, end)
-                for index, path in enumerate(rest)
-                for start in (0, -1)
-                for end in (0, -1)
-            )
-            piece = rest[index][:: -1 if start else 1]
-            rest = rest[:index] + rest[index + 1 :]
+            index, piece, at_end, gap = next(steps)
             # Pieces often overlap a little where they meet, so they are joined inside their ends.
-            trimmed = piece[np.abs(piece - piece[0]) > min(1.5 * gap, 0.3 * extent(piece.copy()))]
-            chain, gaps = np.concatenate([chain if end else chain[::-1], trimmed]), gaps + gap / size / len(paths)
+            piece = piece[np.abs(piece - piece[0]) >= min(1.5 * gap, 0.3 * extent(rest.pop(index)))]
+            chain = np.concatenate([chain, piece] if at_end else [piece[::-1], chain])
+            gaps += (gap / size + 0.2) * 2 / len(paths)
+
+
+def _adds_to(chain: Points, path: Points, size: float) -> bool:
+    """False for a speck, and for a stroke that only goes over the chain again."""
+    return farthest(path, chain) > max(min(0.2 * extent(path), 0.05 * size), 0.02 * size)
 
 
 def _readings(chain: Points, rest: list[Points], gaps: float, size: float) -> Iterator[Arrow]:
@@ -62,20 +67,24 @@ def _readings(chain: Points, rest: list[Points], gaps: float, size: float) -> It
         near[abs(centre - ends[1]) < abs(centre - ends[0])].append(path)
     loose = [spread(paths, 24) if paths else NO_INK for paths in near]
     (cost_0, cut_0, head_0), (cost_1, cut_1, head_1) = best_head(backwards, loose[0]), best_head(corners, loose[1])
-    if not near[0]:
+    # Ink at one end that is small beside the other end's is a slip of the pen, and no second head.
+    sizes = [extent(ink) if len(ink) else 0.0 for ink in loose]
+    if sizes[0] <= 0.4 * max(sizes[1], abs(head_1[1])):
         yield Arrow(cost_1 + gaps, corners[: cut_1 + 1], [head_1])
-    if not near[1]:
+    if sizes[1] <= 0.4 * max(sizes[0], abs(head_0[1])):
         yield Arrow(cost_0 + gaps, backwards[: cut_0 + 1], [head_0])
     if (start := len(corners) - 1 - cut_0) < cut_1:
         cost = cost_0 + cost_1 - bend_costs(corners) + gaps + SECOND_HEAD_COST
         yield Arrow(cost, corners[start : cut_1 + 1], [head_1, head_0])
 
 
-def read_arrow(paths: Sequence[Points], size: float) -> Arrow:
+def read_arrow(paths: Sequence[Points], size: float, hints: Sequence[float] = ()) -> Arrow:
     """The most arrow-like reading. Ink that has no head at all gets a plain one where it ends."""
     size += 1e-12
     plain = Arrow(1e9, paths[0], [(paths[0].item(-1), size * (-0.12 + 0.06j), False)])
-    return min((plain, *(a for shaft in _shafts(paths, size) for a in _readings(*shaft, size))), key=lambda a: a.cost)
+    return min(
+        (plain, *(a for shaft in _shafts(paths, hints, size) for a in _readings(*shaft, size))), key=lambda a: a.cost
+    )
 
 
 def _head_path(drawing: Drawing, head: Head, before: complex) -> str:
@@ -86,10 +95,10 @@ def _head_path(drawing: Drawing, head: Head, before: complex) -> str:
 
 
 def arrow(drawing: Drawing, variant: str) -> Fit:
-    _, shaft, heads = read_arrow(drawing.paths, drawing.size)
+    _, shaft, heads = read_arrow(drawing.paths, drawing.size, drawing.hints)
     shaft = np.array([*(head[0] for head in heads[1:]), *shaft.tolist(), heads[0][0]])
     corners = shaft[[0, -1]]
-    if farthest(shaft, corners) > 0.07 * length(corners) + 0.01 * drawing.size:
+    if farthest(shaft, corners) > 0.08 * length(corners) + 0.01 * drawing.size:
         corners = corners_of(shaft, most=6, price=0.6)
     if len(corners) == 2 or (
         gentlest_turn(corners) > 0.9 and farthest(resample(shaft, 24), corners) < 0.04 * drawing.size

@@ -10,7 +10,7 @@ from ..kernels.compiler import Points
 from ..kernels.corners import piece_costs
 from ..kernels.fitting import bezier_arc, mean_radius, simplified, spline, sweep_of
 from ..kernels.plane import bounds, length, resample
-from .drawing import Drawing, Fit
+from .drawing import STRAY, Drawing, Fit
 
 UNIT_CIRCLE = bezier_arc(0j, 1 + 0j, math.tau)
 
@@ -57,6 +57,8 @@ def arc(drawing: Drawing, variant: str) -> Fit:
         "start": round(cmath.phase(radius), 6),
         "sweep": round(sweep, 6),
     }
+    if abs(sweep) > 2 and np.abs(np.abs(ink - start + radius) - abs(radius)).max() > STRAY * drawing.size:
+        return geometry, drawing.curves(smooth(ink, drawing.size))
     return geometry, drawing.curves(bezier_arc(start - radius, radius, sweep))
 
 

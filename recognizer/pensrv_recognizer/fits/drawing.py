@@ -1,18 +1,21 @@
 """What a fit is given, and how it writes its answer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from ..kernels.compiler import Indexes, Points
+from ..kernels.compiler import Points
 from ..kernels.fitting import rounded
-from ..kernels.plane import extent, length, resample
+from ..kernels.plane import extent, farthest, length, resample
 
 Geometry = dict[str, Any]
 Fit = tuple[Geometry, str]  # with its SVG path data
+
+STRAY = 0.11  # of its diagonal: how far ink may lie from an idealised shape
 
 _json = msgspec.json.encode
 
@@ -20,11 +23,12 @@ _json = msgspec.json.encode
 class Drawing:
     """The cleaned paths of one shape, in the board's units. Its methods write numbers as finely as its size needs."""
 
-    __slots__ = ("fits", "indexes", "paths", "scale", "size", "zoom")
+    __slots__ = ("fits", "hints", "indexes", "paths", "scale", "size", "zoom")
 
-    def __init__(self, paths: Sequence[Points], zoom: float = 1.0, indexes: Indexes | None = None) -> None:
+    def __init__(self, paths: Sequence[Points], zoom: float = 1.0, indexes: NDArray[np.uint16] | None = None) -> None:
         self.paths, self.zoom = paths, zoom
         self.indexes = indexes  # for a lone stroke: each point's place among the points that were sent
+        self.hints: Sequence[float] = ()  # for each path: 1 if it seems an arrow's head, -1 if its shaft
         self.fits: dict[tuple[str, str], Fit] = {}  # by label and variant
         self.size = extent(paths[0] if len(paths) == 1 else np.concatenate(paths))
         self.scale = 100.0 if self.size > 10 else 10.0 ** math.ceil(3 - math.log10(max(self.size, 1 / zoom)))
@@ -78,22 +82,30 @@ def spread(paths: Sequence[Points], count: int) -> Points:
     return np.concatenate([resample(path, 2 + int(size * density)) for path, size in zip(paths, lengths)])
 
 
+def following(seed: Points, others: Sequence[Points]) -> Iterator[tuple[int, Points, bool, float]]:
+    """Chain paths onto a seed, always the one with an end nearest to either end of the chain.
+
+    Gives each one's index, its points leading away from the chain, whether it goes at the chain's end, and the gap.
+    """
+    ends, tips = np.array([path[end] for path in others for end in (0, -1)], np.complex128), seed[[0, -1]]
+    for _ in others:
+        gaps = np.abs(ends[:, None] - tips)
+        end, side = divmod(int(gaps.argmin()), 2)
+        piece = others[end // 2][::-1].copy() if end % 2 else others[end // 2]
+        yield end // 2, piece, bool(side), gaps.item(end, side)
+        tips[side], ends[end], ends[end ^ 1] = piece[-1], np.inf, np.inf
+
+
 def joined(paths: Sequence[Points]) -> Points:
-    """Chain paths end to end, from the longest outwards. Where one goes back over the chain, only its new part counts."""
-    chain, *rest = sorted(paths, key=extent, reverse=True)
-    while rest:
-        ends = np.array([(path[0], path[-1]) for path in rest]).reshape(-1, 1)
-        index, reverse, at_end = np.unravel_index(np.abs(ends - chain[[0, -1]]).argmin(), (len(rest), 2, 2))
-        piece = rest.pop(int(index))[:: -1 if reverse else 1].copy()
-        longer = extended(chain if at_end else chain[::-1], piece)
-        chain = longer if at_end else longer[::-1].copy()
+    """The paths end to end, from the longest outwards. Those that only go over it again are left out."""
+    longest, *rest = sorted(paths, key=extent, reverse=True)
+    chain, near = longest, 0.04 * extent(longest)
+    for _, piece, at_end, _ in following(longest, [path for path in rest if farthest(path, longest) > near]):
+        chain = extended(chain, piece) if at_end else extended(chain[::-1], piece)[::-1].copy()
     return chain
 
 
 def extended(chain: Points, piece: Points) -> Points:
     """The chain, then whatever of the piece lies past the point where it passes the chain's end."""
-    piece = resample(piece, max(len(piece), 16))
-    start = int(np.abs(piece - chain[-1]).argmin())
-    if start == 0 and np.abs(resample(chain.copy(), 64)[:-4] - piece[-1]).min() < 0.15 * extent(piece):
-        return chain.copy()
+    start = int(np.abs(piece[: len(piece) * 3 // 4 + 1] - chain[-1]).argmin())
     return np.concatenate([chain, piece[start + (start > 0) :]])

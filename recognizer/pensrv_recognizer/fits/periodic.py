@@ -10,11 +10,11 @@ from ..kernels.fitting import spline, swings
 from ..kernels.hull import ellipse, hull
 from ..kernels.plane import farthest, mean, resample
 from .curved import smooth
-from .drawing import Drawing, Fit
+from .drawing import STRAY, Drawing, Fit
 
 COUNT = 128
 RAMP = np.linspace(0, 1, COUNT)
-STRAY = 0.08  # of its diagonal: past this, the ink is too uneven for a regular figure, and is only smoothed
+UNEVEN = 0.08  # of its diagonal: past this, the ink is too uneven for a regular figure, and is only smoothed
 
 Terms = Callable[[Reals, Reals], list[Reals]]  # of the progress from 0 to 1, and of the phase
 
@@ -28,7 +28,7 @@ def _solved(drawing: Drawing, ink: Points, phase: Reals, terms: Terms) -> tuple[
     z = ink[0] + weights @ np.array(terms(progress, first + sweep * progress))
     fade = np.exp(-progress * max(abs(sweep) / 3, 6))
     z += (ink[0] - z[0]) * fade + (ink[-1] - z[-1]) * fade[::-1]
-    near = max(farthest(ink[::3].copy(), z), farthest(z[::3].copy(), ink)) < STRAY * drawing.size
+    near = max(farthest(ink[::3].copy(), z), farthest(z[::3].copy(), ink)) < UNEVEN * drawing.size
     weights[0] += ink[0]
     return weights.tolist(), drawing.curves(spline(z, 3) if near else smooth(drawing.path(), drawing.size))
 
@@ -109,7 +109,7 @@ def infinity(drawing: Drawing, variant: str) -> Fit:
     centre, long = centre + axis * (left + right) / 2, (right - left) / 2
     short = (np.ptp(z.imag * (z.real < 0)) + np.ptp(z.imag * (z.real > 0))) / 4
     controls = centre + axis * (_EIGHT.real * long + _EIGHT.imag * short * 1j)
-    near = max(farthest(ink, controls), farthest(controls[::3].copy(), ink)) < 1.7 * STRAY * drawing.size
+    near = max(farthest(ink, controls), farthest(controls[::3].copy(), ink)) < 1.1 * STRAY * drawing.size
     geometry = {
         "center": drawing.point(complex(centre)),
         "radii": [drawing.number(float(long)), drawing.number(float(short))],

@@ -11,10 +11,9 @@ from ..kernels.corners import breaks, piece_costs
 from ..kernels.fitting import bezier_arc, sharpened, simplified
 from ..kernels.hull import area, box, hull, reduced
 from ..kernels.plane import extent, farthest, resample
-from .drawing import Drawing, Fit, lines
+from .drawing import STRAY, Drawing, Fit, lines
 
 NAMES = {5: "pentagon", 6: "hexagon", 7: "heptagon", 8: "octagon"}
-STRAY = 0.11  # of its diagonal: how far ink may lie from an idealised shape
 
 
 def corners_of(path: Points, most: int = 30, price: float = 0.1) -> Points:

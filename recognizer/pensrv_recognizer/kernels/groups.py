@@ -7,7 +7,7 @@ import numpy as np
 from .compiler import Indexes, IndexRows, PointRows, Reals, Rows, Vector, kernel
 from .features import cloud_features, put, put_log
 from .plane import TINY, distance, extent, length, norm, resample
-from .relations import EARLIER, EDGE, JOINING, N_PAIRS, N_ROLES, SAMPLES, TRAITS
+from .relations import EARLIER, EDGE, JOINING, N_PAIRS, N_ROLES, OWN, SAMPLES
 
 GROUP_FEATURES = 211
 LEAST_LINK = 0.015  # a weaker pair does not connect two strokes
@@ -135,7 +135,7 @@ def group_features(
         at = put_log(out, at, lengths[i] / total, 0.02)
         for k in range(5 + JOINING):
             at = put(out, at, each[i, k])
-        for k in range(TRAITS):
+        for k in range(OWN):
             if k < N_ROLES + 1 or k > N_ROLES + 4:
                 at = put(out, at, traits[rows[i], k])
     return out[:at]

@@ -49,7 +49,11 @@ def _head(shaft: Points, ink: Points) -> tuple[float, Head]:
     for angle in (spread, spread if single else abs(turn(-1 + 0j, short))):
         cost += max(angle - 1.0, 0.0) * 1.5 + max(0.2 - angle, 0.0) * 3
     barb_end = long if single else (left + right.conjugate()) * 0.5
-    tip = end + way * apex if apex.real > 0.25 * size else end
+    # A bend just before the head is more likely a part of it.
+    while k and norm(shaft[k] - end) < 1.3 * size:
+        k -= 1
+    cost += 0.9 * abs(turn(way, end - shaft[k])) + 3 * max(size / (length(shaft) + TINY) - 0.9, 0.0)
+    tip = end + way * apex if apex.real > 0.05 * size else end
     return cost, (tip, barb_end, inside > 0.12 and not single)
 
 

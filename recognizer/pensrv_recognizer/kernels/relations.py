@@ -17,7 +17,9 @@ ROLES = ("text", "vague", "closed", "arrow", "open", "other", "side", "shaft", "
 PAIRS = ("outline", "shaft", "head on shaft", "shaft on head", "heads", "word", "words", "text", "by text", "apart")
 JOINING, WORD = 5, 5
 N_ROLES, N_PAIRS = len(ROLES), len(PAIRS)
-TRAITS = N_ROLES + 13  # a stroke's role as judged alone, then its form
+OWN = N_ROLES + 13  # a stroke's role as judged alone, then its form
+TRAITS = OWN + 13  # and then the ink that was around when it was drawn
+CLOSED, SIDE = ROLES.index("closed"), ROLES.index("side")
 SIZE, REACH = N_ROLES, TRAITS  # columns: the log of its diagonal on screen; how far it looks, in board units
 EDGE = N_PAIRS + 2  # a pair's probabilities, then its distance and its rank in drawing order
 PAIR_FEATURES = 2 * TRAITS + 86
@@ -53,7 +55,7 @@ def describe(out: Vector, z: Points, roles: Vector, zoom: float) -> tuple[comple
     at = put_log(out, at, math.sqrt(off_segment(z[apex], z[0], z[-1])) / size, 0.03)
     at = put(out, put(out, at, abs(apex / len(z) - 0.5)), abs(turn(z[apex] - z[0], z[-1] - z[apex])))
     put(out, at, min(extent(z[:5]), extent(z[-5:])) / (length(z) + TINY) * 7)
-    reach = min(16 / zoom + 0.45 * size, 40 / zoom + 0.06 * size, 100 / zoom)
+    reach = min(22 / zoom + 0.45 * size, 44 / zoom + 0.06 * size, 100 / zoom)
     out[REACH] = reach
     return low - complex(reach, reach), high + complex(reach, reach)
 
@@ -135,6 +137,28 @@ def _pair(out: Vector, a: Points, b: Points, gap: float, rank: int, zoom: float)
     put_log(out, put_log(out, at, norm(a[0] - b[-1]) * zoom, 2.0), norm(a[-1] - b[0]) * zoom, 2.0)
 
 
+@inner
+def _surroundings(out: Vector, points: PointRows, traits: Rows, z: Points, others: Indexes, zoom: float) -> None:
+    """Whether a stroke was drawn amid writing, and what each of its ends met."""
+    recent = written = size = 0.0
+    for k in range(len(others)):
+        recent += traits[others[k], 0] * (k < RECENT) / RECENT
+        written, size = written + traits[others[k], 0] / len(others), size + traits[others[k], SIZE] / len(others)
+    at = put(out, put(out, put(out, put(out, OWN, math.log(len(others) + 1)), recent), written), size)
+    at = put(out, at, traits[others[0], 0] if len(others) else 0.0)
+    for end in (z[0], z[-1]):
+        to_ink = to_end = 60 / zoom
+        outline = written = 0.0
+        for other in others:
+            to_end = min(to_end, norm(end - points[other, 0]), norm(end - points[other, -1]))
+            gap = distance(end, points[other])
+            if gap < to_ink:
+                to_ink, outline, written = gap, traits[other, CLOSED] + traits[other, SIDE] / 2, traits[other, 0]
+        at = put(
+            out, put(out, put_log(out, put_log(out, at, to_ink * zoom, 2.0), to_end * zoom, 2.0), outline), written
+        )
+
+
 @kernel
 def pair_features(points: PointRows, traits: Rows, earlier: IndexRows, row: int, near: Indexes, zoom: float) -> Rows:
     """Choose a stroke's neighbours among the `near` rows, latest first; note them in `earlier`; describe each pair."""
@@ -155,15 +179,16 @@ def pair_features(points: PointRows, traits: Rows, earlier: IndexRows, row: int,
             break
         chosen[best], count = True, count + 1
 
-    out, slot = np.empty((count, PAIR_FEATURES), np.float32), 0
+    out, others, slot = np.empty((count, PAIR_FEATURES), np.float32), np.empty(count, np.int64), 0
     for k in range(len(near)):
         if chosen[k]:
             _pair(out[slot], points[row], points[near[k]], gaps[k], k, zoom)
-            for j in range(TRAITS):
-                out[slot, -1 - j], out[slot, -1 - TRAITS - j] = traits[row, j], traits[near[k], j]
-            earlier[row, slot], slot = near[k], slot + 1
-    for k in range(slot, EARLIER):
-        earlier[row, k] = -1
+            others[slot], slot = near[k], slot + 1
+    _surroundings(traits[row], points, traits, points[row], others, zoom)
+    for k in range(EARLIER):
+        earlier[row, k] = others[k] if k < count else -1
+        for j in range(TRAITS if k < count else 0):
+            out[k, -1 - j], out[k, -1 - TRAITS - j] = traits[row, j], traits[others[k], j]
     return out
 
 

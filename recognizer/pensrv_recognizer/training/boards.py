@@ -14,14 +14,15 @@ from ..boards.graph import Graph
 from ..boards.marks import Mark, look_at
 from ..fits.arrows import read_arrow
 from ..kernels.compiler import Points, Vector
-from ..kernels.plane import extent, farthest, length
+from ..kernels.plane import extent, farthest, length, resample
 from ..kernels.relations import PAIRS, ROLES
 from ..model import Model, Network
 from .figures import CLOSED
-from .hand import Dice, Hand, kneaded, stretched, turned
+from .hand import Dice, Hand, kneaded, smoothed, stretched, tailed, turned
 from .lettering import Writer
-from .pages import Stock, generated
+from .page import Stock
 from .perceptron import Examples, fit
+from .scenes import generated
 from .strokes import cleaned, kind_of, points_of, roundness
 from .things import Thing, whole, word
 
@@ -34,9 +35,9 @@ GROUPS = (
     *(kind for kind in CLOSED if kind not in ("polygon/7", "polygon/concave", "star/outline")),
 )
 # Symbols whose strokes touch and make no shape together. Of other unlabelled ink, nothing is assumed.
-APART = {*"D H I N P T X asterisk exclamation_point half_note null pitchfork six_point_star".split()}
-APART |= {"Capacitor", "AND", "AngleSquare"}
-REAL_SHARE = 0.27  # of all strokes
+APART = {*["D", "H", "I", "N", "P", "T", "X", "asterisk", "exclamation_point", "half_note", "null", "pitchfork", "six_point_star"]}
+APART |= {"AngleSquare"}
+REAL_SHARE = 0.3  # of all strokes
 EXCERPT = 90  # strokes
 
 Drawn = list[tuple[Points, Thing, str]]  # a page in drawing order: each stroke with its thing and role
@@ -80,30 +81,38 @@ def _ordered(things: list[Thing], dice: Dice) -> Drawn:
     return [entry for _, entry in sorted(drawn, key=lambda pair: pair[0])]
 
 
-def _varied(page: Drawn, dice: Dice, real: bool) -> Drawn:
-    start = dice.randrange(max(len(page) - EXCERPT, 0) + 1) if real else 0
-    kept = {thing for _, thing, _ in page[start : start + EXCERPT]} if real else None
-    page = [entry for entry in page if kept is None or entry[1] in kept]
-    pose, squeeze = (
-        turned(dice.gauss(0, 0.04)) * (dice.spread(0.6, 2.2) if dice.chance(0.5) else 1),
+def _excerpt(page: Drawn, dice: Dice) -> Drawn:
+    """Part of a real page, as its writer might have drawn it on another day."""
+    start = dice.randrange(max(len(page) - EXCERPT, 0) + 1)
+    kept = {thing for _, thing, _ in page[start : start + EXCERPT]}
+    page, hand, squeeze, pose = (
+        [entry for entry in page if entry[1] in kept],
+        Hand.random(dice),
         dice.spread(0.88, 1.14),
+        1 + 0j,
     )
-    if not real:
-        return [(z * pose, thing, role) for z, thing, role in page]
-    if len({thing for _, thing, _ in page}) == 1 and page[0][2] != "text":
-        pose *= dice.heading() if page[0][1].kind in (None, "arrow", "triangle") and dice.chance(0.5) else 1
+    if len(kept) == 1 and page[0][2] != "text":
+        pose = dice.heading() if page[0][1].kind in (None, "arrow", "triangle") and dice.chance(0.5) else pose
         page = dice.sample(page, len(page)) if dice.chance(0.2) else page
-    hand = Hand.random(dice)
+    ways = [-1 if role != "text" and dice.chance(0.15) else 1 for _, _, role in page]
     return [
-        (
-            hand.habits(
-                kneaded(stretched(z, squeeze) * pose, dice, 0.6)[:: -1 if role != "text" and dice.chance(0.15) else 1]
-            ),
-            thing,
-            role,
-        )
-        for z, thing, role in page
+        (hand.habits(kneaded(stretched(z, squeeze) * pose, dice, 0.6)[::way]), thing, role)
+        for (z, thing, role), way in zip(page, ways)
     ]
+
+
+def _recorded(page: Drawn, dice: Dice) -> Drawn:
+    """Real and generated ink pass through the same devices, so that their grain cannot give away what they are."""
+    pose = turned(dice.gauss(0, 0.04)) * (dice.spread(0.6, 2) if dice.chance(0.5) else 1)
+    step, blur, tails = dice.choice((0, dice.spread(2, 8))), dice.choice((0, 0.8)), dice.choice((0, 0.05, 0.2))
+
+    def record(z: Points) -> Points:
+        for _ in range(2):
+            z = tailed(z[::-1], dice) if dice.chance(tails) else z[::-1]
+        z = z * pose
+        return smoothed(resample(z, 2 + int(length(z) / step)), blur * (step < 4)) if step else z
+
+    return [(record(z), thing, role) for z, thing, role in page]
 
 
 def pages(sketches: Sequence[Sketch], strokes: int, dice: Dice) -> Iterator[Drawn]:
@@ -122,7 +131,7 @@ def pages(sketches: Sequence[Sketch], strokes: int, dice: Dice) -> Iterator[Draw
     stock = Stock(Writer(sketches), shapes)
     pools = list(sources.values())
     weights = [
-        sum(thing.kind is not None or not thing.vague for page in pool for _, thing, _ in page) ** 0.3
+        sum(thing.kind is not None or not thing.vague for page in pool for _, thing, _ in page) ** 0.38
         / np.mean([min(len(page), EXCERPT) for page in pool])
         for pool in pools
     ]
@@ -130,13 +139,13 @@ def pages(sketches: Sequence[Sketch], strokes: int, dice: Dice) -> Iterator[Draw
     with tqdm(desc="composing pages", total=strokes, unit=" strokes", disable=None) as progress:
         while total < strokes:
             if pools and real < REAL_SHARE * total:
-                page = _varied(dice.choice(dice.choices(pools, weights)[0]), dice, real=True)
+                page = _excerpt(dice.choice(dice.choices(pools, weights)[0]), dice)
                 real += len(page)
             else:
-                page = _varied(_ordered(generated(stock, dice), dice), dice, real=False)
+                page = _ordered(generated(stock, dice), dice)
             total += len(page)
             progress.update(len(page))
-            yield page
+            yield _recorded(page, dice)
 
 
 def _relation(new: tuple[Thing, str], old: tuple[Thing, str]) -> str | None:
@@ -166,7 +175,7 @@ class Lesson:
         lesson = cls(Graph(), {}, [])
         for order, (z, thing, role) in enumerate(page):
             drawing, features = look_at(Stroke(z.real.tolist(), z.imag.tolist()))
-            lesson.truth[Mark("", order, None, drawing, features[:0])] = thing, role
+            lesson.truth[Mark("", order, None, drawing)] = thing, role
             lesson.features.append(features)
         return lesson
 
@@ -195,8 +204,8 @@ class Lesson:
 
     def group(self, examples: Examples, model: Model, dice: Dice) -> None:
         for mark in self.truth:
-            pool, chain = linked(mark)
-            for marks, behind in proposals(self.graph, pool, chain) if len(pool) > 1 else ():
+            pool, chains = linked(mark)
+            for marks, behind in proposals(self.graph, pool, chains) if len(pool) > 1 else ():
                 kind = self._kind(marks)
                 if kind and (kind != "none" or dice.chance(0.6 * self._share(mark))):
                     examples.add(features_of(self.graph, marks, behind), kind)
@@ -237,7 +246,7 @@ class Lesson:
 NETWORKS = {
     "solo": (ROLES, (96, 32), 8),
     "pair": (PAIRS, (160, 64), 16),
-    "role": (ROLES, (96, 48), 14),
+    "role": (ROLES, (128, 48), 14),
     "group": (GROUPS, (192, 96), 24),
 }
 
@@ -250,5 +259,5 @@ def board_networks(seen: Iterator[Drawn], unseen: Iterator[Drawn], seed: int) ->
         for some, into in zip(lessons, examples):
             for lesson in tqdm(some, f"examples for {name}", disable=None):
                 getattr(lesson, name)(into, model, dice)
-        model[name] = fit(name, *examples, hidden, epochs, seed)
+        model[name] = fit(name, *examples, hidden, epochs, seed, dropout=0.15)
     return model

@@ -203,8 +203,8 @@ def barbs(path: Points, size: float, hand: Hand) -> tuple[complex, complex, comp
     """One barb's end, the tip and the other barb's end, for a head at the end of a path."""
     dice, back = hand.dice, path[-4] - path[-1]
     back *= size / (abs(back) + 1e-9) * turned(dice.gauss(0, 0.12 * hand.slop))
-    angle, way = dice.uniform(0.35, 0.9), dice.sign()
-    left, right = (turned(dice.gauss(angle, 0.1) * s) * dice.spread(0.78, 1.25) for s in (way, -way))
+    angle, way = dice.uniform(0.28, 0.9), dice.sign()
+    left, right = (turned(dice.gauss(angle, 0.1) * s) * dice.spread(0.72, 1.3) for s in (way, -way))
     return path[-1] + back * left, path[-1], path[-1] + back * right
 
 
@@ -212,8 +212,17 @@ def headed(path: Points, size: float, hand: Hand) -> Points:
     """Go on from a shaft into its head, without lifting the pen."""
     dice = hand.dice
     left, tip, right = barbs(path, size, hand)
-    again, base = tip + dice.offset(0.1 * size * hand.slop), (left + right) / 2
-    head = dice.choice([*[[left, again, right]] * 5, [left, right, again], [left, right, again], [left], []])
+    again, base = tip + dice.offset(0.08 * size * (0.5 + hand.slop)), (left + right) / 2
+    head = dice.choice(
+        [
+            *[[left, again, right]] * 5,
+            [left, again, right, again],
+            [left, right, again],
+            [left, right, again],
+            [left],
+            [],
+        ]
+    )
     if not head:  # a triangle that stands on the shaft's end
         return np.concatenate([path, sides(np.array([base, left, tip, right, base]) + (tip - base), hand)])
     return np.concatenate([path, sides([tip, *head], hand)])

@@ -1,12 +1,16 @@
 """A model of a hand and its pen: from an ideal path to the points that a device reports."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 
 from ..kernels.compiler import Points, Reals
 from ..kernels.plane import extent, length, mean, resample
+
+T = TypeVar("T")
 
 
 class Dice(Random):
@@ -18,6 +22,9 @@ class Dice(Random):
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
+
+    def weighted(self, weights: Mapping[T, float]) -> T:
+        return self.choices(list(weights), list(weights.values()))[0]
 
     def sign(self) -> int:
         return self.choice((-1, 1))
@@ -113,6 +120,13 @@ class Hand:
                 flick = dice.heading() * min(dice.spread(2, 18), size * dice.uniform(0.02, 0.1))
                 z = np.concatenate([z, z[-1] + flick * np.array([0.4, 0.8, 1])])
         return held(z, dice, min(dice.spread(0.2, 1.6), size / 30 + 0.2)) if dice.chance(0.05) else z.copy()
+
+
+def tailed(z: Points, dice: Dice) -> Points:
+    """Add the small curl that a quick pen drags as it lifts, which is large beside a letter."""
+    back = z[max(len(z) - 4, 0)] - z[-1]
+    curl = back / (abs(back) + 1e-9) * turned(dice.gauss(0, 1)) * min(dice.spread(1.5, 9), 0.3 * extent(z.copy()))
+    return np.append(z, z[-1] + curl * np.array([0.4 * turned(dice.gauss(0, 0.7)), 1]))
 
 
 def held(z: Points, dice: Dice, tremor: float) -> Points:

@@ -8,7 +8,7 @@ import numpy as np
 from pensrv_protocol.ink import Sketch
 
 from ..kernels.compiler import Points
-from ..kernels.plane import bounds, resample
+from ..kernels.plane import bounds, extent, resample
 from .hand import Dice, Hand, kneaded, smoothed
 from .strokes import points_of
 
@@ -27,7 +27,7 @@ O ~20020627464220|P 0007 ~0030423404|R 0007 ~00304234040447|S ~41200123452706|T 
 W 0017233740|X 0047 4007|Y 002340 2327|Z 00400747|0 ~20010627464120|1 1017|2 ~012041070747|3 ~0130412323453706
 4 200545 3137|5 ~10030323452706 1040|6 ~30030627452406|7 004017|8 ~3110022446270641|9 ~412002244141463717
 = 0444 0646|+ 0444 2226|- 0434|* 0236 3206 0434|/ 3007|< 420446|> 024406|( ~20030528|) ~00232508|[ 20000828|] 00202808
-? ~0120412425 2727|! 0005 0707|. 0707|, 1608|: 0303 0606
+? ~0120412425 2727|! 0005 0707|. 0707|, 1608|: 0303 0606|^ 20074720
 """
 
 
@@ -49,7 +49,7 @@ def _stroke(text: str) -> Points:
 GLYPHS = _glyphs()
 LOWER, UPPER, DIGITS, SIGNS = (
     "eeettaaooiinnsshhrrddlllcumwfgypbvkjxqz",
-    "ABCDEFGHIJKLMNNOOPRSSTUVWXYZ",
+    "ABCDEFGHIJKLMNNOOPRSSTUVWXYZ^",
     "00011123456789",
     "===++--*/<>",
 )
@@ -66,9 +66,9 @@ def placed(ink: Ink, factor: complex, offset: complex) -> Ink:
 def printed(text: str, height: float, hand: Hand) -> Ink:
     """Separate letters, with capitals this many pixels tall, from the origin along the baseline."""
     dice, ink, pen = hand.dice, [], 0.0
-    slant, width, spacing = dice.gauss(0.08, 0.14), dice.spread(0.7, 1.4), dice.uniform(0.6, 2.6)
+    slant, width, spacing = dice.gauss(0.08, 0.14), dice.spread(0.7, 1.4), dice.spread(0.5, 4)
     for letter in text:
-        size, shift = dice.spread(0.85, 1.18), dice.offset(0.25)
+        size, shift = dice.spread(0.78, 1.3), dice.offset(0.25)
         for z in GLYPHS.get(letter, []):
             z = (kneaded(z + dice.offset(0.2), dice, 2.5 * hand.slop) - 7j) * size + np.linspace(
                 0, dice.offset(0.3), len(z)
@@ -87,23 +87,39 @@ class Writer:
 
     def __init__(self, sketches: Iterable[Sketch]) -> None:
         pools = defaultdict(list)
+        self._signs: list[Ink] = []
         for sketch in sketches:
+            if len(sketch.objects) == 1 and sketch.objects[0].source_label in tuple("DHINPTX"):
+                self._signs.append([points_of(stroke) for stroke in sketch.strokes])
             words = [thing for thing in sketch.objects if thing.label == "text" and thing.strokes]
             for thing in words:
                 ink = [points_of(sketch.strokes[index]) for index in sorted(thing.strokes)]
                 pools[thing.source_label == "Word", len(ink) > 4].append(ink)
+                if thing.source_label in ("True", "False", "X"):
+                    self._signs += [ink] * 5
         self._pools = list(pools.values())
+
+    def sign(self, height: float, hand: Hand) -> Ink:
+        """One character, as in a table."""
+        if self._signs and hand.dice.chance(0.5):
+            ink = hand.dice.choice(self._signs)
+            return placed(ink, height * 1.2 / (extent(np.concatenate(ink)) + 1), 0)
+        return printed(hand.dice.choice(hand.dice.choice(("0011", "1XX-", DIGITS, UPPER))), height, hand)
 
     def word(self, height: float, hand: Hand, style: int) -> Ink:
         """One style keeps to one kind of writing: a pool of real words, or print."""
         dice = hand.dice
-        if style % 9 < len(self._pools) and dice.chance(0.9):
-            ink = dice.choice(self._pools[style % 9])
+        if style % 8 < len(self._pools) and dice.chance(0.85):
+            ink = dice.choice(self._pools[style % 8])
             start = dice.randrange(max(len(ink) - 8, 1))
             ink = ink[start : start + 9]
             low, high = box_of(ink)
             tall = max((high - low).imag, 0.25 * (high - low).real, 6)
             return placed(placed(ink, 1, -complex(low.real, high.imag)), height * dice.spread(0.9, 1.4) / tall, 0)
+        if self._signs and dice.chance(0.08):
+            letters = [self.sign(height, hand) for _ in range(dice.randint(1, 3))]
+            corners = [complex(low.real, high.imag) for low, high in map(box_of, letters)]
+            return [z + k * height * 1.1 - corners[k] for k, ink in enumerate(letters) for z in ink]
         return printed(_spelled(dice), height, hand)
 
     def line(self, width: float, height: float, hand: Hand, style: int) -> list[Ink]:
@@ -152,8 +168,9 @@ def _spelled(dice: Dice) -> str:
             some(UPPER, 1, 1) + some(LOWER, 1, 5) + some("?!.,:", 0, dice.chance(0.2)),
             some(UPPER, 1, 5),
             some(DIGITS, 1, 4),
-            name + some(SIGNS, 1, 1) + some(DIGITS + LOWER, 1, 2) + some("?", 0, dice.chance(0.3)),
+            name + some(SIGNS, 1, 2) + some(DIGITS + LOWER, 1, 2) + some("?", 0, dice.chance(0.3)),
             name + "=" + name + some(SIGNS[3:], 1, 1) + some(DIGITS + UPPER, 1, 1),
+            " ".join(name + some(SIGNS, 1, 1) + some(UPPER + DIGITS, 1, 1)),
             name + dice.choice(("(%s)", "[%s]")) % some(LOWER, 1, 1),
             dice.choice(("yes", "no", "No", "YES", "NO", "Y", "N", "T", "F")),
         )

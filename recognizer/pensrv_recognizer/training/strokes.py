@@ -15,7 +15,7 @@ from ..kernels.hull import ellipse, hull
 from ..kernels.plane import extent, length, mean, resample
 from .compounds import compound
 from .figures import FIGURES, drawn, posed, size_for
-from .hand import Dice, Hand, stretched, warped
+from .hand import Dice, Hand, stretched, tailed, warped
 from .perceptron import Examples
 
 # Kinds for symbols that their sources leave without a shape label. This mapping is model-made.
@@ -38,6 +38,7 @@ SHARES = {
         "complex": 4.5,
         "unknown": 1.3,
         "infinity": 1.5,
+        "dot": 1.5,
         "arrow": 3,
         "rectangle": 2.5,
         "helix": 2,
@@ -112,6 +113,7 @@ def _varied(kind: str, z: Points, dice: Dice) -> Points:
 def _speck(dice: Dice) -> Points:
     """Any ink at all is a dot when it is this small."""
     z = np.cumsum(dice.noise(dice.randint(1, 9), 1) + dice.offset(0.7))
+    z = drawn(dice.choice(("circle", "line", *FIGURES)), Hand.random(dice)) if dice.chance(0.3) else z
     z = z * dice.uniform(0, 11) / (extent(z) + 1e-9)
     return np.round(z) if dice.chance(0.5) else z
 
@@ -135,7 +137,9 @@ def stroke_examples(sketches: Iterable[Sketch], count: int, dice: Dice, generate
         else:
             kind, hand = kinds[index] if index < len(kinds) else dice.choices(kinds, shares)[0], Hand.random(dice)
             z = compound(hand) if kind == "complex" else drawn(kind, hand)
-            z = _speck(dice) if kind == "dot" and dice.chance(0.4) else z
+            z = _speck(dice) if kind == "dot" and dice.chance(0.55) else z
+        for _ in range(2):
+            z = tailed(z[::-1], dice) if dice.chance(0.06) and kind != "dot" else z[::-1]
         path = cleaned(z)
         examples.add(stroke_features(path), roundness(kind, path))
     return examples

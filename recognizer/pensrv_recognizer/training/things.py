@@ -1,4 +1,4 @@
-"""Labelled things in several strokes: outlines in pieces, connectors with their heads, dashes."""
+"""Labelled things in one stroke or several: outlines in pieces, continued lines, dashes and touch-ups."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,8 +8,8 @@ import numpy as np
 from ..kernels.compiler import Points
 from ..kernels.fitting import simplified
 from ..kernels.plane import extent, length, resample
-from .figures import around, barbs, bowed, filling, headed, sides
-from .hand import Dice, Hand, at_indexes, smoothed, turned
+from .figures import CLOSED, around
+from .hand import Dice, Hand, at_indexes
 
 ROUND = ("circle", "ellipse", "rectangle/rounded")
 
@@ -24,196 +24,142 @@ class Thing:
     vague: bool = False  # its source does not say whether some of its strokes make a shape
 
 
+@dataclass(frozen=True)
+class Manner:
+    """How a writer builds shapes out of strokes."""
+
+    hand: Hand
+    lifts: float  # the chance that the pen leaves the page at a corner
+    messy: float  # the chance of each further touch-up
+    specks: float  # the chance that the pen leaves a speck beside a stroke
+    slack: float  # 1 where pieces meet as they usually do
+
+    @classmethod
+    def random(cls, dice: Dice) -> "Manner":
+        slop = dice.choice((dice.uniform(0.05, 1), dice.uniform(0.4, 1.3), dice.uniform(0.8, 2)))
+        lifts, messy = dice.choice((0.1, 0.5, 0.7, 0.7, 1)), dice.choice((0, 0.04, 0.1, 0.25))
+        return cls(Hand.random(dice, slop), lifts, messy, dice.choice((0, 0.01, 0.06)), dice.spread(0.4, 3))
+
+
 def whole(kind: str, z: Points) -> Thing:
-    closed = kind.startswith(("triangle", "rectangle", "diamond", "polygon", "star", "circle", "ellipse"))
-    role = kind if kind in ("arrow", "text") else "closed" if closed else "other" if kind == "unknown" else "open"
-    return Thing(kind, [z], [role])
+    return Thing(kind, [z], [{"arrow": "arrow", "unknown": "other"}.get(kind, "closed" if kind in CLOSED else "open")])
 
 
 def word(strokes: list[Points]) -> Thing:
     return Thing("text", strokes, ["text"] * len(strokes))
 
 
-def _between(path: Points, start: float, end: float) -> Points:
+def _is_ring(path: Points) -> bool:
+    return bool(abs(path[0] - path[-1]) < 1e-6 * extent(path))
+
+
+def between(path: Points, start: float, end: float) -> Points:
     """Part of an evenly sampled path, by shares of its length. A ring wraps around."""
     at = np.linspace(start, end, 8 + int(150 * abs(end - start)))
-    ring = abs(path[0] - path[-1]) < 1e-6 * extent(path)
-    return at_indexes(path, (at % 1 if ring else at.clip(0, 1)) * (len(path) - 1))
+    return at_indexes(path, (at % 1 if _is_ring(path) else at.clip(0, 1)) * (len(path) - 1))
 
 
-def _corners(path: Points) -> list[float]:
+def _shares(path: Points, points: Points) -> list[float]:
+    return [float(np.abs(path - point).argmin()) / (len(path) - 1) for point in points]
+
+
+def corners_along(path: Points) -> list[float]:
     """Where an evenly sampled path turns, by shares of its length."""
-    corners = simplified(path, 0.025 * extent(path))[1:-1]
-    return [float(np.abs(path - corner).argmin()) / (len(path) - 1) for corner in corners]
+    return _shares(path, simplified(path, 0.02 * extent(path))[1:-1])
 
 
 def _loosened(z: Points, slack: float, hand: Hand) -> Points:
     """A piece whose ends fall short, overshoot and miss, by about `slack` pixels."""
     dice, z = hand.dice, resample(z, 40)
     for _ in range(2):
-        z, reach = z[::-1].copy(), dice.gauss(0, slack) * dice.choice((1, 1, 2))
-        step = abs(z[-1] - z[-2]) + 1e-9
-        z = (
-            np.append(z, z[-1] + (z[-1] - z[-2]) * reach / step)
-            if reach > 0
-            else z[: len(z) - min(int(-reach / step), 7)]
-        )
-    z = z + np.linspace(dice.offset(0.6 * slack), dice.offset(0.6 * slack), len(z))
+        z = z[::-1].copy()
+        steps = dice.gauss(-0.3, 1) * slack * dice.choice((1, 1, 2)) / (abs(z[-1] - z[-2]) + 1e-9)
+        z = np.append(z, z[-1] + (z[-1] - z[-2]) * min(steps, 9)) if steps > 0 else z[: len(z) - min(int(-steps), 7)]
+    z = z + np.linspace(dice.offset(0.5 * slack), dice.offset(0.5 * slack), len(z))
     natural = (z[-1] - z[0]).real + 1.3 * (z[-1] - z[0]).imag > 0  # most hands go down and to the right
     return hand.draw(z if natural == dice.chance(0.75) else z[::-1].copy(), 0.5)
 
 
-def _dashes(path: Points, hand: Hand) -> list[Points]:
-    count = int(np.clip(length(path) / hand.dice.spread(16, 60), 4 if abs(path[0] - path[-1]) > 1 else 10, 45))
-    fill = hand.dice.uniform(0.45, 0.75)
-    starts = [
-        (k + hand.dice.gauss(0, 0.05)) / (count - 1 + fill + (abs(path[0] - path[-1]) < 1) * (1 - fill))
-        for k in range(count)
-    ]
+def pieces(path: Points, cuts: list[float], manner: Manner) -> list[Points]:
+    """The path from each cut to the next, often out of order."""
+    dice, found = manner.hand.dice, []
+    for start, end in pairwise(cuts):
+        slack = manner.slack * min(0.8 + 0.008 * extent(path), 0.05 * (end - start) * length(path) + 0.3)
+        found.append(_loosened(between(path, start, end), slack, manner.hand))
+    return dice.sample(found, len(found)) if dice.chance(0.4) else found
+
+
+def dashes(path: Points, hand: Hand) -> list[Points]:
+    dice, ring = hand.dice, _is_ring(path)
+    count = int(np.clip(length(path) / dice.spread(16, 60), 10 if ring else 4, 45))
+    fill = dice.uniform(0.45, 0.75)
+    period = 1 / (count if ring else count - 1 + fill)
+    starts = [(k + dice.gauss(0, 0.05)) * period for k in range(count)]
     return [
-        hand.draw(_between(path, at, at + fill * hand.dice.spread(0.85, 1.15) / count) + hand.dice.offset(0.7))
-        for at in starts
+        hand.draw(between(path, at, at + fill * dice.spread(0.85, 1.15) * period)) + dice.offset(0.7) for at in starts
     ]
 
 
-def _touched_up(thing: Thing, path: Points, role: str, hand: Hand, messy: float) -> Thing:
-    """Sometimes go over a part again, or leave a speck where the pen landed."""
-    dice = hand.dice
-    while dice.chance(messy) and len(thing.strokes) < 8:
-        at = dice.randint(1, len(thing.strokes))
-        if dice.chance(0.25):
-            z = (
-                thing.strokes[at - 1][dice.choice((0, -1))]
-                + dice.offset(1.5)
-                + np.cumsum(dice.noise(3, dice.spread(0.1, 1.2)))
-            )
-            at -= dice.chance(0.5)
-        else:
-            span = dice.choice((dice.spread(7, 30) / length(path), dice.uniform(0.05, 0.3), dice.uniform(0.1, 1)))
-            start = dice.choice((dice.random(), dice.choice([0, *_corners(path)]) - span * dice.random()))
-            start = start if abs(path[0] - path[-1]) < 1 else min(max(start, 0), 1 - span)
-            z = _loosened(_between(path, start, start + span), dice.uniform(0.5, 2.2), hand)
-            at = dice.choice((at, len(thing.strokes)))
-        thing.roles = [role if old in ("closed", "open") else "shaft" if old == "arrow" else old for old in thing.roles]
-        thing.strokes.insert(at, z)
-        thing.roles.insert(at, role)
+def speck(near: complex, dice: Dice) -> Points:
+    return near + dice.offset(dice.spread(0.7, 3.5)) + np.cumsum(dice.noise(dice.randint(1, 4), dice.spread(0.05, 1.5)))
+
+
+def touched_up(thing: Thing, path: Points, role: str, manner: Manner) -> Thing:
+    """Sometimes go over a part of the path again, or leave a speck where the pen landed or lifted."""
+    dice, added = manner.hand.dice, []
+    for index, z in enumerate(thing.strokes):
+        if dice.chance(manner.specks):
+            after = dice.chance(0.4)
+            added.append((index + after, speck(z[-after], dice)))
+    while dice.chance(manner.messy) and len(thing.strokes) + len(added) < 8:
+        span = dice.choice((dice.spread(7, 30) / length(path), dice.uniform(0.05, 0.3), dice.uniform(0.1, 1)))
+        start = dice.choice((dice.random(), dice.choice([0, *corners_along(path)]) - span * dice.random()))
+        start = start if _is_ring(path) else min(max(start, 0), 1 - span)
+        z = _loosened(between(path, start, start + span), dice.uniform(0.5, 3), manner.hand)
+        added.append((dice.choice((dice.randint(1, len(thing.strokes)), len(thing.strokes))), z))
+    for index, z in sorted(added, key=lambda entry: -entry[0]):
+        thing.roles = [role if old in ("closed", "open", "arrow") else old for old in thing.roles]
+        thing.strokes.insert(index, z)
+        thing.roles.insert(index, role)
     return thing
 
 
-def _pieces(path: Points, cuts: list[float], hand: Hand) -> list[Points]:
-    dice = hand.dice
-    slack = min(0.6 + 0.009 * extent(path), 0.08 * min(b - a for a, b in pairwise(cuts)) * length(path) + 0.5) * (
-        0.3 + hand.slop
-    )
-    pieces = [_loosened(_between(path, a, b), slack, hand) for a, b in pairwise(cuts)]
-    return dice.sample(pieces, len(pieces)) if dice.chance(0.4) else pieces
-
-
-def outlined(kind: str, ring: Points, hand: Hand, lifts: float, messy: float, dashed: bool = False) -> Thing:
-    """A closed outline, in pixels. `lifts` is the chance that the pen leaves the page at each corner."""
-    dice, ring = hand.dice, resample(np.append(ring, ring[0]), 241)
-    if dashed:
-        dashes = _dashes(ring, hand)
-        return Thing(kind, dashes, ["side"] * len(dashes))
-    if kind in ROUND:
-        cuts = [dice.random() for _ in range(dice.choice((2, 2, 2, 3, 4)))] if dice.chance(lifts * 0.6) else []
-        if kind == "rectangle/rounded" and dice.chance(lifts):  # at the ends of its long sides
-            corners = simplified(ring, 0.012 * extent(ring))
-            longest = np.argsort(-np.abs(np.diff(corners)))[:2]
-            cuts = [np.abs(ring - corners[k]).argmin() / 240 for k in (*longest, *(longest + 1)) if dice.chance(0.8)]
+def _lifts(kind: str, ring: Points, manner: Manner) -> list[float]:
+    """Where the pen leaves a closed outline."""
+    dice = manner.hand.dice
+    if kind == "rectangle/rounded" and dice.chance(manner.lifts):  # at the ends of its long sides
+        corners = simplified(ring, 0.012 * extent(ring))
+        longest = np.argsort(-np.abs(np.diff(corners)))[:2]
+        cuts = [at for at in _shares(ring, corners[[*longest, *(longest + 1)]]) if dice.chance(0.8)]
+    elif kind in ROUND:
+        cuts = [dice.random() for _ in range(dice.choice((2, 2, 2, 3, 4)) * dice.chance(manner.lifts * 0.5))]
     else:
-        cuts = [at for at in (0, *_corners(ring)) if dice.chance(lifts)] + [dice.random()] * dice.chance(0.12 * lifts)
-    cuts = sorted(cuts)
-    cuts = [a for a, b in pairwise([*cuts, *(at + 1 for at in cuts[:1])]) if b - a > 0.025]
-    if len(cuts) < 2:
+        cuts = [at for at in (0, *corners_along(ring)) if dice.chance(manner.lifts)]
+        cuts += [dice.random() for _ in range(2) if dice.chance(0.1 * manner.lifts + manner.messy / 2)]
+    cuts.sort()
+    return [a for a, b in pairwise([*cuts, *(at + 1 for at in cuts[:1])]) if b - a > 0.02]
+
+
+def outlined(kind: str, ring: Points, manner: Manner, dashed: bool = False) -> Thing:
+    """A closed outline, given in pixels."""
+    hand, ring = manner.hand, resample(np.append(ring, ring[0]), 241)
+    cuts = _lifts(kind, ring, manner)
+    if dashed or len(cuts) > 1:
+        strokes = dashes(ring, hand) if dashed else pieces(ring, [*cuts, cuts[0] + 1], manner)
+        thing = Thing(kind, strokes, ["side"] * len(strokes))
+    else:
         thickness = min(np.ptp(ring.real), np.ptp(ring.imag)) / extent(ring)
-        thing = whole(
-            kind, hand.draw(around(ring[:: dice.sign()].copy(), hand, kind not in ROUND), min(1, 2 * thickness))
-        )
-    else:
-        thing = Thing(kind, _pieces(ring, [*cuts, cuts[0] + 1], hand), ["side"] * len(cuts))
-    return _touched_up(thing, ring, "side", hand, messy)
+        lap = around(ring[:: hand.dice.sign()].copy(), hand, kind not in ROUND)
+        thing = whole(kind, hand.draw(lap, min(1, 2 * thickness)))
+    return thing if dashed else touched_up(thing, ring, "side", manner)
 
 
-def traced(kind: str, path: Points, hand: Hand, lifts: float, messy: float, dashed: bool = False) -> Thing:
-    """An open line, arc or curve, perhaps continued after the pen was lifted."""
-    dice, path = hand.dice, resample(path, 241)
-    cuts = sorted(dice.uniform(0.2, 0.8) for _ in range(dice.choice((1, 1, 2)))) if dice.chance(lifts) else []
-    strokes = _dashes(path, hand) if dashed else _pieces(path, [0, *cuts, 1], hand) if cuts else [hand.draw(path)]
-    thing = Thing(kind, strokes, ["side" if len(strokes) > 1 else "open"] * len(strokes))
-    return _touched_up(thing, path, "side", hand, 0 if dashed else messy)
-
-
-HEADS = (*["open"] * 9, *["joined"] * 4, "barbs", "barbs", "barbs", "closed", "closed", "filled", "loop", "barb")
-
-
-def _head(path: Points, size: float, style: str, hand: Hand) -> list[Points]:
-    dice = hand.dice
-    left, tip, right = barbs(path, size, hand)
-    way = tip - (left + right) / 2
-    # A separate head often sits a little past the shaft's end, short of it or beside it.
-    shift = way * dice.choice((dice.gauss(0.05, 0.12), dice.gauss(0.1, 0.2), dice.uniform(0, 0.9))) + dice.offset(
-        0.07 * size
-    )
-    shift = way * dice.uniform(0.8, 1.1) if style in ("closed", "filled") and dice.chance(0.5) else shift
-    if style == "loop":
-        strokes = [
-            smoothed(resample(sides([left, tip, right, left + dice.offset(0.25 * size)], hand), 40), dice.uniform(2, 5))
-        ]
-    elif style in ("barbs", "barb"):
-        strokes = [
-            bowed(end, tip + dice.offset(0.06 * size), dice.gauss(0, 0.4))[:: dice.sign()] for end in (left, right)
-        ]
-        strokes = strokes[: 1 + (style == "barbs")]
-    elif style in ("closed", "filled"):
-        corners = list(np.roll([left, tip, right], dice.randrange(3)))
-        cuts = sorted({0, 3, *dice.sample((1, 2), dice.choice((0, 0, 1, 1, 2)))})
-        strokes = [sides((corners * 2)[a : b + 1], hand) for a, b in pairwise(cuts)]
-        if style == "filled":
-            fill = filling(dice) * 0.27 * size + (left + tip + right) / 3
-            strokes = [*strokes, fill] if dice.chance(0.6) else [*strokes[:-1], np.concatenate([strokes[-1], fill])]
-    else:
-        flare = dice.gauss(0, 0.45)
-        v = np.concatenate([bowed(left, tip, dice.gauss(flare, 0.3)), bowed(tip, right, dice.gauss(flare, 0.3))])
-        strokes = [smoothed(v, dice.spread(0.3, 5))] * (1 + dice.chance(0.04))
-    return [hand.draw(z + shift + dice.offset(0.03 * size)) for z in strokes]
-
-
-def arrow_along(
-    path: Points, size: float, style: str, hand: Hand, lifts: float, messy: float, dashed: bool = False
-) -> Thing:
-    """An arrow from the path's start to its end, with barbs `size` pixels long."""
-    dice, path = hand.dice, resample(path, 241)
-    last = resample(_between(path, 1 - min(1.5 * size / length(path), 0.5), 1), 8)
-    cuts = [at for at in _corners(path) if dice.chance(lifts)][:3] if dice.chance(0.7) else []
-    cuts = [dice.uniform(0.3, 0.85)] if not cuts and dice.chance(0.05) else cuts
-    if style == "joined" and not dashed:
-        start = cuts[-1] if cuts else 0
-        joined = np.concatenate([_between(path, start, 1)[:-1], headed(last, size, hand)[7:]])
-        strokes = [
-            *(_pieces(path, [0, *cuts], hand) if cuts else []),
-            hand.draw(joined, min(0.25, 2 * size / extent(joined))),
-        ]
-        thing = Thing("arrow", strokes, ["shaft" if cuts else "arrow"] * len(strokes))
-    else:
-        shaft = (
-            _dashes(path, hand)
-            if dashed
-            else _pieces(path, [0, *cuts, 1], hand)
-            if cuts
-            else [hand.draw(path[:: -1 if dice.chance(0.12) else 1].copy(), 0.4)]
-        )
-        last = last + min((z[end] - path[-1] for z in shaft for end in (0, -1)), key=abs)
-        head = _head(last, size, style, hand)
-        thing = Thing("arrow", shaft + head, ["shaft"] * len(shaft) + ["head"] * len(head))
-        if dice.chance(0.06):
-            thing = Thing("arrow", head + shaft, thing.roles[::-1])
-        if dice.chance(0.07) and length(path) > 3 * size:
-            head = _head(resample(_between(path, min(1.5 * size / length(path), 0.5), 0), 8), size, style, hand)
-            thing = Thing("arrow", thing.strokes + head, thing.roles + ["head"] * len(head))
-    return _touched_up(thing, path, "shaft", hand, 0 if dashed else messy / 2)
-
-
-def nudged(z: Points, dice: Dice, angle: float) -> Points:
-    """Turned a little about its middle."""
-    return np.asarray((z - z.mean()) * turned(dice.gauss(0, angle)) + z.mean())
+def traced(kind: str, path: Points, manner: Manner, lifts: float, dashed: bool = False) -> Thing:
+    """An open line, arc or curve. `lifts` is the chance that it is continued after the pen was lifted."""
+    hand, dice, path = manner.hand, manner.hand.dice, resample(path, 241)
+    if dashed:
+        return Thing(kind, strokes := dashes(path, hand), ["side"] * len(strokes))
+    if not dice.chance(lifts):
+        return touched_up(whole(kind, hand.draw(path)), path, "side", manner)
+    strokes = pieces(path, [0, *sorted(dice.uniform(0.2, 0.8) for _ in range(dice.choice((1, 1, 2)))), 1], manner)
+    return touched_up(Thing(kind, strokes, ["side"] * len(strokes)), path, "side", manner)
