@@ -151,6 +151,7 @@ BAD = [
 def test_bad_messages_get_a_short_error_and_disturb_nothing(join):
     pen, listener = join(), join(ink=True)
     pen.draw("a", ring())
+    pen.until_saved(1)
     before = join(ink=True).pages
     listener.drain()
     for frame in BAD:
