@@ -9,7 +9,7 @@ from pensrv_protocol.codec import UNREADABLE, explain, from_numpy
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import MAX_STROKES, Stroke
 from pensrv_protocol.results import Reading, check_labels
-from pensrv_recognizer.board import Board
+from pensrv_recognizer.board import Board, read_alone
 
 
 def recognize(strokes: Iterable[Any], labels: Collection[str] | None = None) -> dict[str, Any]:
@@ -24,7 +24,9 @@ def recognize(strokes: Iterable[Any], labels: Collection[str] | None = None) -> 
         check_labels(labels)
     if type(strokes) is not list and (isinstance(strokes, Mapping | str) or not isinstance(strokes, Iterable)):
         raise Refused("bad_message", f"expected a list of strokes, got a {type(strokes).__name__}")
-    result: dict[str, Any] = msgspec.to_builtins(read(Board(labels), checked(strokes, _as_stroke)))
+    ink = list(checked(strokes, _as_stroke))
+    found = Reading([read_alone(ink[0], labels)], []) if len(ink) == 1 else read(Board(labels), ink)
+    result: dict[str, Any] = msgspec.to_builtins(found)
     return result
 
 
