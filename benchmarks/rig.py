@@ -41,6 +41,11 @@ class Daemon:
     def resident_mb(self) -> float:
         return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.pid)])) * 1024 / 1e6
 
+    def usage(self) -> tuple[float, int]:
+        """Its threads' seconds on a processor, and how often one was given a processor. Linux only."""
+        threads = [(task / "schedstat").read_text().split() for task in Path(f"/proc/{self.pid}/task").iterdir()]
+        return sum(int(thread[0]) for thread in threads) / 1e9, sum(int(thread[2]) for thread in threads)
+
     @asynccontextmanager
     async def session(self, name: str | None = None, ink: bool = False) -> AsyncIterator[ClientConnection]:
         async with connect(
@@ -54,14 +59,20 @@ class Daemon:
 
 @contextmanager
 def daemon(
-    compile_cache: Path | None = None, state_dir: Path | None = None, program: list[str] = PENSRV
+    compile_cache: Path | None = None,
+    state_dir: Path | None = None,
+    program: list[str] = PENSRV,
+    device: str = "none",
+    stdin: int | None = None,
 ) -> Iterator[Daemon]:
     token, began = secrets.token_hex(), perf_counter()
     env = os.environ | {"PENSRV_TOKEN": token} | ({"NUMBA_CACHE_DIR": str(compile_cache)} if compile_cache else {})
-    command = [*program, "serve", "--host", "127.0.0.1", "--port", "0", "--device", "none", "--mqtt", "", "--state-dir"]
+    command = [*program, "serve", "--host", "127.0.0.1", "--port", "0", "--device", device, "--mqtt", "", "--state-dir"]
     with (
         tempfile.TemporaryDirectory() as scratch,
-        subprocess.Popen([*command, state_dir or scratch], env=env, stderr=subprocess.PIPE, text=True) as process,
+        subprocess.Popen(
+            [*command, state_dir or scratch], env=env, stdin=stdin, stderr=subprocess.PIPE, text=True
+        ) as process,
     ):
         try:
             line = "no output"

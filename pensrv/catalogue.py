@@ -97,7 +97,7 @@ Catalogue = Remote | Local
 @contextmanager
 def open_catalogue(settings: Settings) -> Iterator[Catalogue]:
     journal = None
-    if not settings.url and os.access(settings.state_folder / FILE, os.W_OK):
+    if not settings.url and not settings.system_token() and os.access(settings.state_folder / FILE, os.W_OK):
         with suppress(JournalBusy):
             journal = SqliteJournal(settings.state_folder, patience=0)
     if journal:

@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from pensrv.commands.clients import record, replay, watch
+from pensrv.commands.devices import devices
+from pensrv.commands.install import install
 from pensrv.commands.learn import evaluate, train
 from pensrv.commands.recognize import recognize
 from pensrv.commands.serve import serve
@@ -30,7 +32,9 @@ class Program(click.Group):
             raise click.ClickException(printable(str(error))) from None
 
 
-@click.group(cls=Program, commands=[serve, recognize, watch, record, replay, sessions, train, evaluate])
+@click.group(
+    cls=Program, commands=[serve, recognize, watch, record, replay, sessions, devices, install, train, evaluate]
+)
 @click.version_option(package_name="pensrv")
 @click.help_option("-h", "--help")
 def main() -> None:

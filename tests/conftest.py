@@ -10,7 +10,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def own_settings(monkeypatch, tmp_path):
-    """Keep the developer's own settings, token and daemon out of every test."""
+    """Keep the developer's own settings, token, daemon and tablet out of every test."""
     for name in os.environ:
         if name.startswith("PENSRV_") and name != "PENSRV_SHARED":
             monkeypatch.delenv(name)
@@ -18,6 +18,7 @@ def own_settings(monkeypatch, tmp_path):
     monkeypatch.setenv("PENSRV_CONFIG", str(tmp_path / "empty.toml"))
     monkeypatch.setenv("PENSRV_STATE_DIR", str(tmp_path / "state"))
     monkeypatch.setenv("PENSRV_PORT", "0")
+    monkeypatch.setenv("PENSRV_DEVICE", "none")
 
 
 @pytest.fixture
@@ -50,11 +51,11 @@ def serve():
     """Starts `pensrv serve` as a process, and returns when it is ready."""
     started = []
 
-    def serve(*options):
-        started.append(Served(*options))
+    def serve(*options, **how):
+        started.append(Served(*options, **how))
         return started[-1]
 
     yield serve
     for served in started:
         served.process.kill()
-        served.process.communicate()
+        served.process.__exit__(None, None, None)

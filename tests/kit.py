@@ -120,8 +120,9 @@ class Wire:
 
 
 class Served:
-    def __init__(self, *options):
-        self.process = subprocess.Popen([*PENSRV, "serve", *map(str, options)], stderr=subprocess.PIPE, text=True)
+    def __init__(self, *options, launcher=(), **how):
+        command = [*launcher, *PENSRV, "serve", *map(str, options)]
+        self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **how)
         self.log = ""
         while not (ready := re.search(r"ready at (ws://.*:(\d+))/", self.log)):
             line = self.process.stderr.readline()

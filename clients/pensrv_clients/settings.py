@@ -12,10 +12,21 @@ import msgspec
 import platformdirs
 
 TOKEN_FILE = "token"
+SYSTEM_FOLDER = Path("/run/pensrv")
 
 
 class BadSettings(ValueError):
     """The message names the file, variable or option, and the cause."""
+
+
+class TabletSettings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, rename="kebab"):
+    """The table for one device, under its name."""
+
+    session: str | None = None
+    size: str | None = None
+    rotate: int | None = None
+    pressure_floor: float | None = None
+    axes: str | None = None
 
 
 class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
@@ -24,7 +35,16 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     url: str | None = None
     token: str | None = None
     state_dir: str | None = None
-    device: str = "auto"
+    device: str | list[str] = "auto"
+    always_read: bool = False
+    grab: bool = False
+    page_button: Literal[1, 2, 3] | None = None
+    page_idle: Annotated[float, msgspec.Meta(ge=1)] | None = None
+    size: str | None = None
+    rotate: int | None = None
+    pressure_floor: float | None = None
+    axes: str | None = None
+    tablet: dict[str, TabletSettings] = {}
     model: str | None = None
     allow_host: list[str] = []
     allow_origin: list[str] = []
@@ -66,7 +86,16 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
 
     def client_token(self) -> str | None:
         """What a client shows the daemon. It is read each time, since a daemon makes it at its first start."""
-        return self.token or (stored_token(self.state_folder) if self.local else None)
+        return self.token or self.system_token() or (stored_token(self.state_folder) if self.local else None)
+
+    def system_token(self) -> str | None:
+        """The system service's token, if that is the daemon meant and this user is in its group."""
+        if self.state_dir or not self.local:
+            return None
+        try:
+            return read_secret(system_token_file(urlsplit(self.daemon_url).port or 80))
+        except (OSError, ValueError):
+            return None
 
 
 def load_settings(config: Path | None = None, **options: Any) -> Settings:
@@ -82,8 +111,16 @@ def load_settings(config: Path | None = None, **options: Any) -> Settings:
     return msgspec.convert(values, Settings, strict=False)
 
 
+def system_token_file(port: int) -> Path:
+    """The port is in the name so that no other daemon is shown this token."""
+    return SYSTEM_FOLDER / f"{TOKEN_FILE}-{port}"
+
+
 def stored_token(state_dir: Path) -> str | None:
-    path = state_dir / TOKEN_FILE
+    return read_secret(state_dir / TOKEN_FILE)
+
+
+def read_secret(path: Path) -> str | None:
     try:
         return path.read_text("utf-8-sig").strip()
     except FileNotFoundError:

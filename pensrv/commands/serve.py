@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from pensrv.commands import options
+from pensrv.commands import options, tablet_options
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 @options.port
 @options.state_dir
 @options.model
-@click.option("--device", metavar="auto|none", help="Tablets to read. This version reads none.  [default: auto]")
+@tablet_options.reading
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name that clients may reach the daemon by.")
 @click.option("--allow-origin", multiple=True, metavar="URL", help="A web origin whose pages may connect.")
 @click.option("--mqtt", metavar="URL", help="A broker to use too, as mqtt://USER@HOST:PORT or mqtts://...")
@@ -37,16 +37,15 @@ def serve(**given: Any) -> None:
     from pensrv.journal.sqlite import SqliteJournal
     from pensrv.server.access import Access, keep_token
     from pensrv.server.daemon import Server, Service, allow_many_connections, bind, keep_collections_short, make_hub
+    from pensrv.systemd import manager
+    from pensrv.tablets.service import Tablets
     from pensrv_clients.settings import TOKEN_FILE, load_settings
 
-    settings = load_settings(**given)
-    if settings.device not in ("auto", "none"):
-        raise click.ClickException(
-            f"cannot read device {settings.device}: this version takes ink only over the network"
-        )
+    settings = manager.with_credentials(load_settings(**given))
+    sockets = manager.passed_sockets()
     hosts = [name.lower() for name in (settings.host, *settings.allow_host)]
     origins = [_origin(url) for url in settings.allow_origin]
-    services: list[Service] = []
+    services: list[Service] = [Tablets(settings).run, manager.report]
     if settings.mqtt:
         from pensrv.mqtt.bridge import Bridge
 
@@ -55,7 +54,7 @@ def serve(**given: Any) -> None:
     click.get_current_context().call_on_close(journal.close)
     access = Access(settings.token or keep_token(settings.state_folder), hosts, origins)
     try:
-        sock = bind(settings.host, settings.port)
+        sockets = sockets or [bind(settings.host, settings.port)]
     except OSError as error:
         raise click.ClickException(f"cannot listen on {settings.host} port {settings.port}: {error.strerror}") from None
     # uvicorn stops cleanly on these signals, then raises them again for whatever handler it found.
@@ -66,11 +65,14 @@ def serve(**given: Any) -> None:
     server.config.load()
     allow_many_connections()
     keep_collections_short()
-    sock.listen(server.config.backlog)
-    url = replace(settings, url=None, port=sock.getsockname()[1]).daemon_url
+    manager.share_token(access.token, (sock.getsockname()[1] for sock in sockets))
+    for sock in sockets:
+        sock.listen(server.config.backlog)
+    host, port = sockets[0].getsockname()[:2]
+    url = replace(settings, url=None, host=host, port=port).daemon_url
     token = "the one that you set" if settings.token else f"in {settings.state_folder / TOKEN_FILE}"
     log.info("pensrv is ready at %s/v1/sessions/NAME. The token is %s", url, token)
-    server.run([sock])
+    server.run(sockets)
 
 
 def _origin(url: str) -> str:

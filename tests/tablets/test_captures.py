@@ -53,8 +53,9 @@ def test_negative_values_survive(tmp_path, write):
 
 
 @pytest.mark.parametrize("write", [evemu, evtest, libinput])
-def test_text_may_be_saved_by_windows_or_packed(tmp_path, write):
-    data = b"\xef\xbb\xbf" + write(Script().stroke(A).events).replace(b"\n", b"\r\n")
+@pytest.mark.parametrize("newline", [b"\r\n", b"\r"])
+def test_text_may_be_saved_on_other_systems_or_packed(tmp_path, write, newline):
+    data = b"\xef\xbb\xbf" + write(Script().stroke(A).events).replace(b"\n", newline)
     assert seen(tmp_path, gzip.compress(data), "capture.gz").strokes == [A]
 
 

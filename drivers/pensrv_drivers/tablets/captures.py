@@ -4,7 +4,7 @@ import heapq
 import itertools
 import logging
 from collections.abc import Iterable, Iterator
-from io import BufferedReader
+from io import BufferedReader, TextIOWrapper
 from pathlib import Path
 
 from pensrv_drivers.files import BadFile, naming
@@ -12,6 +12,7 @@ from pensrv_drivers.recordings import Timed
 from pensrv_drivers.tablets import codes
 from pensrv_drivers.tablets.codes import Event
 from pensrv_drivers.tablets.decoder import Decoder
+from pensrv_drivers.tablets.description import kind_of
 from pensrv_drivers.tablets.dumps import Dump, Dumped, Evemu, Evtest, Libinput
 from pensrv_drivers.tablets.eraser import crossed
 from pensrv_drivers.tablets.overrides import Overrides
@@ -22,7 +23,7 @@ from pensrv_protocol.ink import Stroke
 from pensrv_protocol.messages import Cancel, Erase, Ink
 
 HEAD_BYTES = 4096
-MAX_LINE_BYTES = 2**16
+MAX_LINE = 2**16
 MAX_LINES = 5_000_000  # over an hour of drawing. Text is read whole, as its devices come one after another.
 MAX_FRAME = 10_000  # events that wait for a SYN_REPORT before the decoder gets them anyway
 LONGEST_PAUSE_MS = 10_000  # a longer one is more likely the wall clock being set
@@ -47,7 +48,10 @@ def decode_capture(file: BufferedReader, path: Path, overrides: Overrides) -> It
             except ValueError as error:
                 raise BadFile(path, error) from None
             decoder.sync(device.start)
-            if decoder.surface.guessed and device.description.axes:
+            if decoder.surface.guessed and kind_of(device.description.keys, device.description.axes) in (
+                "pen",
+                "touch",
+            ):
                 log.warning("%r does not tell its size. If shapes come out stretched, give it with --size.", str(path))
             decoders.append(decoder)
             frames.append(zip(_frames(events), itertools.repeat(decoder)))
@@ -91,13 +95,15 @@ def _devices(file: BufferedReader, path: Path) -> list[tuple[Dumped, Iterable[Ev
     if not (dump_type := _dump_type(head)):
         return [(Dumped(), _raw_events(file, path, RawEvents(layout_of(head))))]
     dump = dump_type()
-    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
+    text = TextIOWrapper(file, "utf-8-sig", errors="replace")  # a device's name may be any bytes
+    for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
         try:
-            if len(line) > MAX_LINE_BYTES or number > MAX_LINES:
-                raise ValueError(f"a capture may have {MAX_LINES:,} lines of up to {MAX_LINE_BYTES // 1024} KiB")
-            dump.read(line.decode("utf-8-sig", errors="replace").strip())  # a device's name may be any bytes
+            if len(line) > MAX_LINE or number > MAX_LINES:
+                raise ValueError(f"a capture may have {MAX_LINES:,} lines of up to {MAX_LINE:,} characters")
+            dump.read(line.strip())
         except ValueError as error:
             raise BadFile(path, error, f"line {number}") from None
+    text.detach()  # the file is the caller's to close
     return [(device, device.events) for device in dump.devices if device.events]
 
 

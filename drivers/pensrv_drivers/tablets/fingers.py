@@ -45,9 +45,9 @@ class Fingers:
             self._changed.add(self._slot)
 
     def frame(self, now: float, draw: bool = True) -> None:
-        for finger in self._fingers.values():
-            if self._hand.until_ms > finger.landed_ms:
-                self._reject(finger)
+        for resting in self._fingers.values():
+            if self._hand.until_ms > resting.landed_ms:
+                self._reject(resting)
         for slot in sorted(self._changed):
             values = self._values[slot]
             finger = self._follow(slot, values.get(codes.ABS_MT_TRACKING_ID), now)

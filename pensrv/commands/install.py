@@ -1,0 +1,56 @@
+"""`pensrv install`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+RELOAD_UDEV = ["udevadm control --reload", "udevadm trigger --subsystem-match=input"]
+TAKE_EFFECT = {
+    "user": ["systemctl --user daemon-reload"],
+    "system": ["systemd-sysusers /etc/sysusers.d/pensrv.conf", "systemctl daemon-reload", *RELOAD_UDEV],
+    "udev": RELOAD_UDEV,
+}
+NEXT = {
+    "user": "Start it with: systemctl --user enable --now pensrv",
+    "system": "Start it with: systemctl enable --now pensrv\nLet a user in with: usermod -aG pensrv USER",
+    "udev": "Check the result with: pensrv devices",
+}
+
+
+@click.command()
+@click.argument("what", type=click.Choice(list(TAKE_EFFECT)))
+@click.option("--root", type=click.Path(path_type=Path), help="Write under this folder, and reload nothing.")
+@click.option("--force", is_flag=True, help="Replace files that differ.")
+def install(what: str, root: Path | None, force: bool) -> None:
+    """Install the systemd units or the udev rule.
+
+    `user` is a service of your own. `udev` lets it read tablets, and needs root. `system` is a service for the whole
+    machine, with the rule, and needs root. Nothing is started.
+    """
+    import os
+    import subprocess
+
+    from pensrv.systemd import units
+
+    files = units.files(what)
+    if root:
+        files = {root / path.relative_to(path.anchor): text for path, text in files.items()}
+    elif sys.platform != "linux":
+        raise click.ClickException("systemd and udev are Linux's")
+    elif what != "user" and os.geteuid():
+        raise click.ClickException(f"this needs root: sudo {sys.executable} -m pensrv install {what}")
+    elif what == "system":
+        units.check_reachable()
+    for path, text in files.items():
+        if not force and path.exists() and path.read_bytes() != text.encode():
+            raise click.ClickException(f"{path} exists and differs; --force replaces it")
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        click.echo(f"Wrote {path}")
+    if not root:
+        for command in TAKE_EFFECT[what]:
+            if subprocess.run(command.split()).returncode:
+                raise click.ClickException(f"the files are in place, but `{command}` failed")
+        click.echo(NEXT[what])

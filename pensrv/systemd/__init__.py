@@ -1,0 +1,1 @@
+"""Living under systemd, and installing the units."""

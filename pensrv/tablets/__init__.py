@@ -1,0 +1,1 @@
+"""Reading tablets into sessions."""
