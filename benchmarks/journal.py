@@ -31,15 +31,20 @@ IDLE_SECONDS = 10
 
 
 async def latency(boards: list[Sketch], **_: object) -> None:
-    """Two daemons take the same strokes in turns, so that drift hits both alike."""
+    """Two daemons take the same strokes in turns, so that drift hits both alike.
+
+    A turn is many strokes long, or what one daemon does after its answer would be billed to the other.
+    """
     with daemon() as on, daemon(program=[sys.executable, "-m", "benchmarks.forgetful"]) as off:
-        for pace, pause, strokes in (("flat out", 0.0, 4000), ("20 a second", 0.025, 400)):
+        for pace, pause, count, turn in (("flat out", 0.0, 8000, 400), ("50 a second", 0.02, 600, 10)):
             seconds: tuple[list[float], list[float]] = [], []
+            strokes = ink.tiled(boards, count)
             async with on.session() as first, off.session() as second:
-                for id, stroke in enumerate(ink.tiled(boards, strokes)):
-                    for socket, times in list(zip((first, second), seconds))[:: 1 if id % 2 else -1]:
-                        times += await draw(socket, [stroke], id)
-                        await asyncio.sleep(pause)
+                for start in range(0, count, turn):
+                    for socket, times in list(zip((first, second), seconds))[:: 1 if start // turn % 2 else -1]:
+                        for id in range(start, start + turn):
+                            times += await draw(socket, [strokes[id]], id)
+                            await asyncio.sleep(pause)
             (mid, tail), (mid_off, tail_off) = ((median(times), quantiles(times, n=100)[98]) for times in seconds)
             show(f"pen-up, journal on / off, {pace}", f"median {mid / mid_off:.2f}x, p99 {tail / tail_off:.2f}x")
 

@@ -18,12 +18,13 @@ FORMAT = 1  # of the tables, and of the records in them
 READ_ROWS = 64  # between two pages of a long log, other sessions get to commit
 
 # Exclusive locking is the folder's lock, which the system frees however the process ends. It also spares SQLite the
-# shared-memory file, which it could not create on a full disk.
+# shared-memory file, which it could not create on a full disk. Deleted ink needs no wiping beyond FAST, because the
+# file shrinks over its free pages at each commit.
 SETUP = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = FULL;
 PRAGMA fullfsync = ON;
-PRAGMA secure_delete = ON;
+PRAGMA secure_delete = FAST;
 PRAGMA journal_size_limit = 8388608;
 """
 SCHEMA = f"""
