@@ -5,8 +5,10 @@ import logging
 import os
 import stat
 import threading
+import time
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from io import FileIO
 
 from pensrv.tablets.feed import Feed
 from pensrv.tablets.plan import STDIN
@@ -18,6 +20,7 @@ from pensrv_drivers.tablets.raw import RawEvents
 from pensrv_drivers.tablets.trails import Action
 
 CHUNK_BYTES = 8192  # under a millisecond of decoding
+GATHER_SECONDS = 0.012  # waking two threads costs far more than decoding, so a live pen's frames go a few at a time
 CROWDED_SECONDS = 0.05
 
 log = logging.getLogger(__name__)
@@ -70,12 +73,16 @@ class Stream:
             try:
                 while True:
                     with open(0 if self._name == STDIN else self._name, "rb", 0, closefd=self._name != STDIN) as file:
-                        while asyncio.run_coroutine_threadsafe(self._take(file.read(CHUNK_BYTES)), loop).result():
-                            pass
+                        self._pass_chunks(file, loop)
                     if self._name == STDIN:
                         return
             except OSError as error:
                 log.error("%s cannot be read: %s", self.label, error.strerror)
+
+    def _pass_chunks(self, file: FileIO, loop: asyncio.AbstractEventLoop) -> None:
+        while asyncio.run_coroutine_threadsafe(self._take(chunk := file.read(CHUNK_BYTES)), loop).result():
+            if len(chunk) < CHUNK_BYTES:
+                time.sleep(GATHER_SECONDS)
 
     async def _take(self, chunk: bytes) -> bool:
         """Whether to read on."""
