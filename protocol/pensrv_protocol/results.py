@@ -24,6 +24,13 @@ class Interpretation(Struct, omit_defaults=True, gc=False):
     path: str | None = None
 
 
+class Tidied(Struct, gc=False):
+    """A shape's best interpretation, straightened and lined up with its neighbours."""
+
+    geometry: dict[str, Any]
+    path: str
+
+
 class Shape(Struct, omit_defaults=True, gc=False):
     """Whole strokes, and up to five interpretations of them, best first."""
 
@@ -33,6 +40,7 @@ class Shape(Struct, omit_defaults=True, gc=False):
     from_: str | None = field(name="from", default=None)
     to: str | None = None
     of: str | None = None
+    tidy: Tidied | None = None
 
 
 class Reading(Struct, gc=False):

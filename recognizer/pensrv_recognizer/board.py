@@ -92,7 +92,7 @@ class Board:
         paired = sorted(self._unpaired.union(*[mark.later for mark in self._unpaired]), key=by_order)
         self._unpaired = set()
         unread, self._unread = self._unread.union(paired), set()
-        proposing, touched, spaced = set(paired), set(paired), set()
+        proposing, touched, spaced = set(paired), set(paired), set[Mark]()
         for mark in paired:
             ends, spaces = mark.earlier, list(mark.spaces)
             self._graph.pair(mark, self._model["pair"])
@@ -118,6 +118,10 @@ class Board:
                 self._shapes.set(word, self._reader.stroke(word[0], self._written[word[0]]))
             yield
         yield from self._shapes.publish()
+        del unread, proposing, touched, spaced
+        while len(paired) > BATCH:  # freeing many erased strokes takes a while too
+            del paired[-BATCH:]
+            yield
 
     def _regroup(self, unread: set[Mark], spaced: set[Mark]) -> Iterator[None]:
         """Choose the best partition around these strokes. Text is left for later, in `spaced`."""
@@ -162,7 +166,7 @@ class Board:
             self._pinned.pop(pin, None)
             return
         marks = tuple(sorted(self._pinned[pin], key=by_order))
-        chances = self._candidates.score(marks[:MOST_STROKES], 0.0) if len(marks) > 1 else None
+        chances = self._candidates.score(marks[:MOST_STROKES]) if len(marks) > 1 else None
         self._shapes.set(marks, self._reader.pinned(marks, pin.label, chances))
 
     def _letters(self, mark: Mark, level: float, seen: set[object]) -> list[Mark]:

@@ -17,7 +17,7 @@ class Confusion:
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def add(self, sketch: Sketch, shapes: Iterable[Shape]) -> None:
-        """A shape is right when exactly its strokes are grouped. Text may be grouped in any way, so counts by stroke."""
+        """A shape is right when exactly its strokes are grouped. Text, however grouped, counts by stroke."""
         owners = {int(stroke): shape for shape in shapes for stroke in shape.strokes}
         for thing in sketch.objects:
             if thing.label not in LABELS or not thing.strokes:

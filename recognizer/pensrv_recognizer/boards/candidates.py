@@ -14,11 +14,11 @@ from .graph import Graph
 from .marks import MOST_STROKES, Group, Mark, by_order
 from .partition import best_partition
 
-POOL = 9  # all sets of this many linked strokes are weighed
+POOL = 11  # all sets of this many linked strokes are weighed
 CHAIN_LEVELS = (0.3, 0.8)
-MOST_GROUPS = 4  # that one stroke proposes
+MOST_GROUPS = 5  # that one stroke proposes
 # A group's gain weighs its own form against its strokes' roles.
-FORM, ROLE, EAGER, WRITTEN = 1.2, 0.6, 3.0, 4.0
+FORM, ROLE, EAGER, WRITTEN = 1.1, 0.6, 3.5, 4.5
 LEAST_VALID = 0.01
 
 T = TypeVar("T")
@@ -51,18 +51,16 @@ def linked(mark: Mark) -> tuple[list[Mark], list[list[Mark]]]:
     return [*found], chains + [[*found]] * (bool(levels) and len(found) > max([POOL, *map(len, chains)]))
 
 
-def proposals(graph: Graph, pool: list[Mark], chains: list[list[Mark]]) -> list[tuple[tuple[Mark, ...], float]]:
-    """Sets that hold the pool's first stroke, each with how far its log odds lie behind the best one's."""
-    found = likely_sets(graph.edges, graph.earlier, np.array([mark.row for mark in pool[:POOL]])).tolist()
-    sets = [(chain, 0.0) for chain in chains]
-    for mask, behind in zip(found[: 4 if chains else None : 2], found[1::2]):
-        sets.append(([mark for i, mark in enumerate(pool[:POOL]) if int(mask) >> i & 1], behind))
-    return [(tuple(sorted(members, key=by_order)), behind) for members, behind in sets]
+def proposals(graph: Graph, pool: list[Mark], chains: list[list[Mark]]) -> list[tuple[Mark, ...]]:
+    """The sets that are worth scoring. Each holds the pool's first stroke."""
+    masks = likely_sets(graph.edges, graph.earlier, np.array([mark.row for mark in pool[:POOL]])).tolist()
+    sets = [[mark for i, mark in enumerate(pool[:POOL]) if mask >> i & 1] for mask in masks[: 2 if chains else None]]
+    return [tuple(sorted(members, key=by_order)) for members in chains + sets]
 
 
-def features_of(graph: Graph, marks: tuple[Mark, ...], behind: float) -> Vector:
+def features_of(graph: Graph, marks: tuple[Mark, ...]) -> Vector:
     rows, zoom = np.array([mark.row for mark in marks]), marks[-1].drawing.zoom
-    return group_features(graph.points, graph.traits, graph.edges, graph.earlier, rows, behind, zoom)
+    return group_features(graph.points, graph.traits, graph.edges, graph.earlier, rows, zoom)
 
 
 def reweigh(group: Group) -> bool:
@@ -102,8 +100,8 @@ class Candidates:
         new = self._propose(mark) if mark.row >= 0 and mark.links else []
         return [member for group in old + new for member in group.marks]
 
-    def score(self, marks: tuple[Mark, ...], behind: float) -> Vector:
-        return self._network(features_of(self._graph, marks, behind))
+    def score(self, marks: tuple[Mark, ...]) -> Vector:
+        return self._network(features_of(self._graph, marks))
 
     def holding(self, marks: Iterable[Mark]) -> set[Group]:
         return {group for mark in marks for group in self._holding.get(mark, ())}
@@ -132,11 +130,11 @@ class Candidates:
         pool, chains = linked(mark)
         if len(pool) < 2:
             return []
-        scored = [(marks, self.score(marks, behind)) for marks, behind in proposals(self._graph, pool, chains)]
+        scored = [(marks, self.score(marks)) for marks in proposals(self._graph, pool, chains)]
         groups = [
             Group(marks, chances, valid) for marks, chances in scored if (valid := 1 - chances.item(0)) > LEAST_VALID
         ]
-        groups = sorted(groups, key=lambda group: -group.valid * len(group.marks))[:MOST_GROUPS]
+        groups = sorted(groups, key=lambda group: -FORM * math.log(group.valid) - ROLE * len(group.marks))[:MOST_GROUPS]
         for group in groups:
             for member in group.marks:
                 self._holding.setdefault(member, {})[group] = None

@@ -21,7 +21,7 @@ class Clusters:
 
         `touched` holds both ends of each changed tie.
         """
-        pending, done = list(touched), set()
+        pending, done = list(touched), set[Mark]()
         crowded: dict[float, set[Mark]] = {level: set() for level in self._levels}
         while pending:
             mark = pending.pop()

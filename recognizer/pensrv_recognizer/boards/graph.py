@@ -10,12 +10,13 @@ from ..kernels import relations
 from ..kernels.compiler import Rows, Vector
 from ..kernels.groups import LEAST_LINK
 from ..kernels.plane import resample
-from ..kernels.relations import EARLIER, EDGE, JOINING, LATER, SAMPLES, TRAITS
+from ..kernels.relations import EARLIER, EDGE, JOINING, LATER, SAMPLES, TOUCHED
 from ..model import Network
 from .index import Index
 from .marks import Mark, by_order
 
 CROWD = 64  # a stroke chooses its neighbours among this many of the latest strokes around it
+HEAP = 16  # a stroke that touches this many of them completes no shape
 SURE = 5.0  # log odds
 LEAST_SPACE = 0.4
 DOUBT = 0.93
@@ -27,7 +28,7 @@ class Graph:
     def __init__(self) -> None:
         self.index: Index[Mark] = Index()
         self.points = np.empty((8, SAMPLES), np.complex128)
-        self.traits = np.empty((8, TRAITS + 1), np.float32)
+        self.traits = np.empty((8, TOUCHED + 1), np.float32)
         self.edges = np.empty((8, EARLIER * EDGE), np.float32)
         self.earlier = np.empty((8, EARLIER), np.int32)
         self.later = np.empty((8, LATER), np.int32)
@@ -72,6 +73,7 @@ class Graph:
 
     def _connect(self, mark: Mark, features: Rows, chances: Rows) -> None:
         mark.earlier = self.neighbours(mark)
+        heaped = self.traits.item(mark.row, TOUCHED) >= HEAP
         for other, (link, space) in zip(
             mark.earlier, relations.note_pairs(self.edges[mark.row], chances, features).tolist()
         ):
@@ -83,7 +85,7 @@ class Graph:
                     self.later[other.row, len(other.later)] = mark.row
                 other.later.append(mark)
             if not (mark.pin or other.pin):
-                if link >= LEAST_LINK:
+                if link >= LEAST_LINK and not heaped:
                     mark.links[other] = other.links[mark] = link
                 if space >= LEAST_SPACE:
                     mark.spaces[other] = other.spaces[mark] = space

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-MOST_STEPS = 700
+MOST_STEPS = 400
 
 Step = tuple[int, int, float]  # the strokes left, the piece that takes the first of them, and its gain
 

@@ -92,7 +92,7 @@ def cloud_features(out: Vector, at: int, z: Points) -> int:
         at = put(out, at, math.sqrt(share))
     covered = 0.0
     for flag in sectors:
-        covered += flag / 16
+        covered += float(flag) / 16
     at = _harmonics(out, put(out, at, covered), radii, phases, 8)
 
     # How deep the ink lies inside its hull, and how much of the hull's edge has no ink.

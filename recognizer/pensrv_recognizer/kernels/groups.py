@@ -4,23 +4,20 @@ import math
 
 import numpy as np
 
-from .compiler import Indexes, IndexRows, PointRows, Reals, Rows, Vector, kernel
+from .compiler import Indexes, IndexRows, PointRows, Rows, Vector, kernel
 from .features import cloud_features, put, put_log
 from .plane import TINY, distance, extent, length, norm, resample
 from .relations import EARLIER, EDGE, JOINING, N_PAIRS, N_ROLES, OWN, SAMPLES
 
-GROUP_FEATURES = 211
+GROUP_FEATURES = 210
 LEAST_LINK = 0.015  # a weaker pair does not connect two strokes
-MOST_SETS = 6
-MARGIN = 9.0  # how far below the best set's log odds another may lie
+MOST_SETS = 9
+MARGIN = 11.0  # how far below the best set's log odds another may lie
 
 
 @kernel
-def likely_sets(edges: Rows, earlier: IndexRows, rows: Indexes) -> Reals:
-    """The connected sets that hold the first of these few rows and best agree with their pairs.
-
-    Gives, for each in turn, a bit mask over `rows` and how far its log odds lie below the best set's.
-    """
+def likely_sets(edges: Rows, earlier: IndexRows, rows: Indexes) -> Indexes:
+    """The connected sets that hold the first of these few rows and best agree with their pairs, as bit masks."""
     n = len(rows)
     odds, cuts, linked = np.zeros(n * n), np.zeros(n), np.zeros(n, np.int64)
     for i in range(n):
@@ -47,7 +44,7 @@ def likely_sets(edges: Rows, earlier: IndexRows, rows: Indexes) -> Reals:
                     scores[mask] += odds[i * n + j] * (rest >> j & 1)
                 best = max(best, scores[mask])
                 break
-    out, count = np.empty(2 * MOST_SETS), 0
+    out, count = np.empty(MOST_SETS, np.int64), 0
     while count < len(out):
         found, most = 0, best - MARGIN
         for mask in range(3, 1 << n, 2):
@@ -55,15 +52,15 @@ def likely_sets(edges: Rows, earlier: IndexRows, rows: Indexes) -> Reals:
                 found, most = mask, scores[mask]
         if not found:
             break
-        out[count], out[count + 1], connected[found], count = found, best - most, False, count + 2
+        out[count], connected[found], count = found, False, count + 1
     return out[:count]
 
 
 @kernel
 def group_features(
-    points: PointRows, traits: Rows, edges: Rows, earlier: IndexRows, rows: Indexes, behind: float, zoom: float
+    points: PointRows, traits: Rows, edges: Rows, earlier: IndexRows, rows: Indexes, zoom: float
 ) -> Vector:
-    """The group network's input. `behind` is how far the set's log odds lie below the best set's."""
+    """The group network's input."""
     n, out = len(rows), np.zeros(GROUP_FEATURES, np.float32)
     lengths, total, longest, second, shortest = np.empty(n), TINY, 0, -1, 0
     for i in range(n):
@@ -83,7 +80,6 @@ def group_features(
         cloud[i] *= 1 / size
     at = cloud_features(out, 0, cloud[:count])
     at = put(out, put_log(out, put_log(out, at, size * zoom, 3.0), total / size, 0.1), math.log(n))
-    at = put_log(out, at, behind, 0.5)
 
     # For each stroke: how far its ends and middle are from the others' ink and ends, and its strongest pair.
     each = np.zeros((n, 5 + N_PAIRS), np.float32)
@@ -110,7 +106,7 @@ def group_features(
         k = 0
         for gap in (min(start, end), max(start, end), middle, min(start_end, end_end), max(start_end, end_end)):
             k = put_log(each[i], k, gap / size, 0.01)
-    for k in range(N_PAIRS):
+    for _ in range(N_PAIRS):
         at = put(out, at, out[at] / (pairs + TINY))
     at = put_log(out, at, weakest, 0.01)
 

@@ -20,7 +20,8 @@ N_ROLES, N_PAIRS = len(ROLES), len(PAIRS)
 OWN = N_ROLES + 13  # a stroke's role as judged alone, then its form
 TRAITS = OWN + 13  # and then the ink that was around when it was drawn
 CLOSED, SIDE = ROLES.index("closed"), ROLES.index("side")
-SIZE, REACH = N_ROLES, TRAITS  # columns: the log of its diagonal on screen; how far it looks, in board units
+# Columns: the log of its diagonal on screen; how far it looks, in board units; how many earlier strokes it touches.
+SIZE, REACH, TOUCHED = N_ROLES, TRAITS, TRAITS + 1
 EDGE = N_PAIRS + 2  # a pair's probabilities, then its distance and its rank in drawing order
 PAIR_FEATURES = 2 * TRAITS + 86
 ROLE_FEATURES = TRAITS + 2 * (2 + 2 * N_PAIRS + N_ROLES + 2 * (EDGE + 3))
@@ -163,9 +164,10 @@ def _surroundings(out: Vector, points: PointRows, traits: Rows, z: Points, other
 def pair_features(points: PointRows, traits: Rows, earlier: IndexRows, row: int, near: Indexes, zoom: float) -> Rows:
     """Choose a stroke's neighbours among the `near` rows, latest first; note them in `earlier`; describe each pair."""
     gaps, chosen = np.empty(len(near)), np.zeros(len(near), np.bool_)
-    count = 0
+    count = traits[row, TOUCHED] = 0
     for k in range(len(near)):
         gaps[k] = _gap(points[row], points[near[k]])
+        traits[row, TOUCHED] += gaps[k] * zoom < 4
         if gaps[k] > traits[row, REACH] + traits[near[k], REACH]:
             gaps[k] = math.inf
         elif count < RECENT:

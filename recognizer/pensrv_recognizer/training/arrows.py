@@ -106,7 +106,7 @@ def arrow_along(path: Points, size: float, style: Head | None, manner: Manner, d
     if style is None and not dashed:
         last = np.concatenate([between(path, max(cuts, default=0), 1), headed(_neck(path, size), size, hand)[7:]])
         shaft = [*pieces(path, [0, *cuts], manner), hand.draw(last, min(0.25, 2 * size / extent(last)))]
-        head = _head(_neck(path, size), size, barb, manner, again=True) if dice.chance(manner.messy + 0.05) else []
+        head = _head(_neck(path, size), size, barb, manner, again=True) if dice.chance(manner.messy + 0.1) else []
     else:
         shaft = dashes(path, hand) if dashed else pieces(path, [0, *cuts, 1], manner)
         shaft = [hand.draw(path[:: -1 if dice.chance(0.12) else 1].copy(), 0.4)] if len(shaft) == 1 else shaft

@@ -35,8 +35,7 @@ GROUPS = (
     *(kind for kind in CLOSED if kind not in ("polygon/7", "polygon/concave", "star/outline")),
 )
 # Symbols whose strokes touch and make no shape together. Of other unlabelled ink, nothing is assumed.
-APART = {*["D", "H", "I", "N", "P", "T", "X", "asterisk", "exclamation_point", "half_note", "null", "pitchfork", "six_point_star"]}
-APART |= {"AngleSquare"}
+APART = {*"DHINPTX", "asterisk", "exclamation_point", "half_note", "null", "pitchfork", "six_point_star", "AngleSquare"}
 REAL_SHARE = 0.3  # of all strokes
 EXCERPT = 90  # strokes
 
@@ -71,7 +70,8 @@ def _real(sketch: Sketch) -> Drawn:
 
 def _ordered(things: list[Thing], dice: Dice) -> Drawn:
     """Some writers come back to finish a shape after drawing others."""
-    late, drawn = dice.choice((0, 0.02, 0.05, 0.5)), []
+    late = dice.choice((0, 0.02, 0.05, 0.3, 0.7))
+    drawn: list[tuple[float, tuple[Points, Thing, str]]] = []
     for thing in things:
         for index, (z, role) in enumerate(zip(thing.strokes, thing.roles)):
             delayed = (
@@ -205,10 +205,10 @@ class Lesson:
     def group(self, examples: Examples, model: Model, dice: Dice) -> None:
         for mark in self.truth:
             pool, chains = linked(mark)
-            for marks, behind in proposals(self.graph, pool, chains) if len(pool) > 1 else ():
+            for marks in proposals(self.graph, pool, chains) if len(pool) > 1 else ():
                 kind = self._kind(marks)
-                if kind and (kind != "none" or dice.chance(0.6 * self._share(mark))):
-                    examples.add(features_of(self.graph, marks, behind), kind)
+                if kind and (kind != "none" or dice.chance(0.5 * self._share(mark))):
+                    examples.add(features_of(self.graph, marks), kind)
 
     def _share(self, mark: Mark) -> float:
         """Dashes are so many that only some are learned from."""
@@ -245,9 +245,9 @@ class Lesson:
 # The classes, hidden layers and epochs of each network.
 NETWORKS = {
     "solo": (ROLES, (96, 32), 8),
-    "pair": (PAIRS, (160, 64), 16),
+    "pair": (PAIRS, (192, 64), 14),
     "role": (ROLES, (128, 48), 14),
-    "group": (GROUPS, (192, 96), 24),
+    "group": (GROUPS, (192, 96), 22),
 }
 
 

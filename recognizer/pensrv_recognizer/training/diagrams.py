@@ -14,7 +14,7 @@ from .page import Page
 from .things import Thing, whole
 
 NODES = {
-    **{"rectangle": 9, "diamond": 4.5, "polygon/4": 4, "ellipse": 2.5, "circle": 3, "rectangle/rounded": 2.5},
+    **{"rectangle": 9, "diamond": 6, "polygon/4": 4, "ellipse": 2.5, "circle": 3, "rectangle/rounded": 2.5},
     **{"triangle": 0.7, "polygon/5": 0.3, "polygon/6": 0.5},
 }
 RARE = ("helix", "wave", "dot", "spiral", "star/crossed", "infinity", "gull", "curve", "arc", "polyline/many", "nbc")

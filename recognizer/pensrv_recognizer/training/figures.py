@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..kernels.compiler import Points
+from ..kernels.compiler import Points, Reals
 from ..kernels.plane import extent, length, mean, resample
 from .hand import Dice, Hand, at_indexes, smoothed, stretched, turned, warped
 
@@ -67,7 +67,7 @@ def rounded_box(aspect: float, radius: float) -> Points:
     x, y = aspect / 2 - radius, 0.5 - radius
     centres = (complex(x, y), complex(-x, y), complex(-x, -y), complex(x, -y))
     z = np.concatenate([c + radius * np.exp(1j * TAU / 4 * (k + RAMP[::20])) for k, c in enumerate(centres)])
-    return np.append(z, z[0])
+    return np.asarray(np.append(z, z[0]))
 
 
 def corners_of(kind: str, dice: Dice) -> Points:
@@ -235,6 +235,12 @@ def arrow(hand: Hand) -> Points:
     return headed(z[::-1], size, hand) if size < 0.25 and hand.dice.chance(0.12) else z
 
 
+def long_arrow(hand: Hand) -> Points:
+    """A connector across a page, in pixels, whose head is tiny beside it."""
+    path = posed("arrow", shaft(hand), hand.dice) * hand.dice.spread(250, 900)
+    return hand.draw(headed(resample(path, 200), hand.dice.spread(10, 24), hand), 0.04)
+
+
 def filling(dice: Dice) -> Points:
     """Ink that fills a disc of radius 1."""
     turns = dice.uniform(3, 9)
@@ -260,7 +266,7 @@ def spiral(hand: Hand) -> Points:
     return stretched(z + dice.drift(240, turns * 3, 0.06 * hand.slop / turns), dice.spread(1, 1.5))
 
 
-def _swings(hand: Hand, turns: float) -> tuple[Points, Points, Points]:
+def _swings(hand: Hand, turns: float) -> tuple[Reals, Reals, Points]:
     """An uneven phase, an uneven size and a wandering axis, for a figure that repeats."""
     dice = hand.dice
     phase = TAU * (turns * RAMP + dice.random()) + dice.drift(240, turns, 0.5 * hand.slop).real
@@ -281,8 +287,8 @@ def helix(hand: Hand) -> Points:
 def wave(hand: Hand) -> Points:
     dice, turns = hand.dice, hand.dice.spread(1.9, 9)
     phase, size, axis = _swings(hand, turns)
-    rise = np.sin(phase) * size * dice.spread(0.07, 0.6)
-    lean = np.sin(2 * phase) * dice.uniform(-0.06, 0.01) + np.cos(phase) * dice.gauss(0, 0.035)
+    rise = np.sin(phase) * size * dice.spread(0.07, 0.75)
+    lean = np.sin(2 * phase) * dice.uniform(-0.06, 0.025) + np.cos(phase) * dice.gauss(0, 0.035)
     return np.asarray(axis * turns + rise * complex(dice.gauss(0, 0.25), 1) + lean)
 
 
@@ -331,7 +337,7 @@ def cursive(hand: Hand) -> Points:
         parts.append(pen + advance * phase / TAU + curl * np.sin(phase) - 0.5j * height * (1 - np.cos(phase)))
         pen += advance
     z = np.concatenate(parts)
-    return stretched(z - z.imag * dice.uniform(-0.1, 0.5), dice.spread(0.9, 2))
+    return stretched(z - z.imag * dice.uniform(-0.1, 0.5), dice.spread(0.9, 3.5))
 
 
 CLOSED = (

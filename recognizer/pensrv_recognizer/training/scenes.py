@@ -1,5 +1,6 @@
 """What a generated page shows: a diagram, a table, notes, shapes that only touch, or one shape in several strokes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -83,11 +84,15 @@ def annexed(page: Page) -> None:
 
 
 def lattice(page: Page) -> None:
-    """Squared paper drawn one short side at a time, or close hatching."""
+    """Squared paper drawn one short side at a time, ruled lines, or close hatching."""
     dice, cell = page.dice, page.dice.spread(25, 70)
-    if dice.chance(0.5):
+    if dice.chance(0.3):
         for y, x, side in product(range(dice.randint(2, 4)), range(dice.randint(3, 5)), (1, 1j)):
             page.rule(complex(x, y) * cell, (complex(x, y) + side) * cell)
+    elif dice.chance(0.4):
+        reach = dice.choice((1, 1j)) * dice.spread(400, 1400)
+        for k in range(dice.randint(4, 12)):
+            page.rule(k * cell * 0.6j * reach / abs(reach), k * cell * 0.6j * reach / abs(reach) + reach)
     else:
         run, gap = dice.heading() * cell * dice.uniform(1.5, 5), dice.spread(2.5, 12) * turned(dice.uniform(0.7, 2.4))
         for k in range(dice.randint(8, 22)):
@@ -116,15 +121,15 @@ def crossing(page: Page) -> None:
     count, gap, foot = dice.randint(2, 7), dice.uniform(0.06, 0.3), dice.uniform(0.3, 0.7)
     lean = turned(dice.choice((np.pi / 2, dice.uniform(0.7, 2.4))))
     bars = [(k / count - 0.1j, k / count + 1.1j) for k in range(1, count)]
-    lines: list[tuple[complex, complex]] = dice.choice(
-        (
-            [(0, 1), (foot, foot + 1j * dice.spread(0.5, 1.5))],
-            [(-0.5, 0.5), (-lean / 2, lean / 2)],
-            [(k * gap, k * gap + 1j) for k in range(count)],
-            bars + [(a.conjugate() * 1j, b.conjugate() * 1j) for a, b in bars],
-            [(-lean * dice.uniform(0.5, 0.9), lean * dice.uniform(0.5, 0.9))],
-        )
+    figures: tuple[Sequence[tuple[complex, complex]], ...] = (
+        [(0, 1), (foot, foot + 1j * dice.spread(0.5, 1.5))],
+        [(-0.5, 0.5), (-lean / 2, lean / 2)],
+        [(k * gap, k * gap + 1j) for k in range(count)],
+        [(k * gap, k * gap + 1j * reach) for reach in [dice.uniform(2, 6)] for k in range(count)],
+        bars + [(a.conjugate() * 1j, b.conjugate() * 1j) for a, b in bars],
+        [(-lean * dice.uniform(0.5, 0.9), lean * dice.uniform(0.5, 0.9))],
     )
+    lines = dice.choice(figures)
     if len(lines) == 1:
         page.node("circle", 0, size * (1 + 1j))
     pose = dice.choice((1, 1j, dice.heading())) * size
@@ -165,13 +170,13 @@ def lone(page: Page) -> None:
 
 
 SCENES = {
-    diagram: 18,
+    diagram: 24,
     table: 3.5,
     notes: 4,
     stacked: 2,
     annexed: 1,
     nested: 1,
-    lattice: 0.5,
+    lattice: 0.9,
     row: 1.5,
     crossing: 2.5,
     lone: 28,

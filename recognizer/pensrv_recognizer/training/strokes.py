@@ -1,7 +1,8 @@
 """Examples for the stroke network: real strokes in many poses, and generated ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from tqdm import tqdm
@@ -13,8 +14,9 @@ from ..kernels.compiler import Points
 from ..kernels.features import stroke_features
 from ..kernels.hull import ellipse, hull
 from ..kernels.plane import extent, length, mean, resample
+from ..model import Network
 from .compounds import compound
-from .figures import FIGURES, drawn, posed, size_for
+from .figures import FIGURES, drawn, long_arrow, posed, size_for
 from .hand import Dice, Hand, stretched, tailed, warped
 from .perceptron import Examples
 
@@ -31,22 +33,25 @@ SYMBOLS = {
     "complex": r"heart arch \heartsuit",
     "unknown": r"@ \ell \aleph question_mark left_curly_brace right_curly_brace Quarter-Rest",
 }
+SCARCE = ("helix", "wave", "gull")
 KIND_OF_SYMBOL = {symbol: kind for kind, symbols in SYMBOLS.items() for symbol in symbols.split()}
 # How often a kind is generated, against 1 for the rest. Rare kinds that resemble common ones must not crowd them.
 SHARES = {
     **{
-        "complex": 4.5,
+        "complex": 5.5,
+        "arc": 2.2,
         "unknown": 1.3,
         "infinity": 1.5,
         "dot": 1.5,
         "arrow": 3,
         "rectangle": 2.5,
-        "helix": 2,
+        "helix": 2.5,
+        "gull": 1.5,
         "curve": 1.5,
         "polygon/4": 1.5,
     },
-    **dict.fromkeys(("line", "arc", "ellipse", "triangle", "wave", "polyline/2", "polyline/3"), 1.5),
-    **dict.fromkeys(("polygon/7", "polygon/8", "star/outline", "star/crossed", "nbc", "text"), 0.5),
+    **dict.fromkeys(("line", "ellipse", "triangle", "wave", "polyline/2", "polyline/3"), 1.5),
+    **dict.fromkeys(("polygon/7", "polygon/8", "star/outline", "star/crossed", "nbc"), 0.4),
 }
 
 
@@ -65,7 +70,7 @@ def kind_of(thing: Labelled) -> str | None:
         return kind if kind in FIGURES else None
     if thing.label == "star":
         return "star/crossed"
-    kind = thing.label or KIND_OF_SYMBOL.get(thing.source_label or "")
+    kind = thing.label or KIND_OF_SYMBOL.get(thing.source_label or "", "")
     return kind if kind in FIGURES or kind == "complex" else None
 
 
@@ -84,6 +89,17 @@ def _real(sketches: Iterable[Sketch]) -> Iterator[tuple[str, str | None, Points]
                     yield kind, thing.source_label, z
 
 
+def _found(sketches: Iterable[Sketch], teacher: Network) -> Iterator[tuple[str, str | None, Points]]:
+    """Strokes of unlabelled doodles that a first network is sure of. They show how real hands draw the rarer kinds."""
+    for sketch in sketches:
+        if len(sketch.objects) == 1 and not kind_of(sketch.objects[0]):
+            for z in (z for z in map(points_of, sketch.strokes) if extent(z) > 60):
+                chances = teacher(stroke_features(cleaned(z)))
+                kind = teacher.classes[chances.argmax()]
+                if chances.max() > (0.5 if kind in SCARCE else 0.8) and kind not in ("text", "dot", "nbc"):
+                    yield kind, "doodles", z
+
+
 def roundness(kind: str, z: Points) -> str:
     """Circle or ellipse by the ink's own proportions, since the one shades into the other."""
     if kind not in ("circle", "ellipse"):
@@ -100,7 +116,7 @@ def _varied(kind: str, z: Points, dice: Dice) -> Points:
     size = extent(z) * dice.spread(0.7, 2.5) if kind == "text" else size_for(kind, dice)
     if dice.chance(0.4):
         size = max(size, extent(z) * dice.spread(0.8, 1.3))
-    squeeze = {"rectangle": (0.3, 8), "circle": (0.7, 3), "ellipse": (0.8, 2)}.get(kind, (0.6, 1.6))
+    squeeze = {"rectangle": (0.3, 8), "circle": (0.7, 3), "ellipse": (0.8, 2), "text": (0.8, 3)}.get(kind, (0.6, 1.6))
     z = stretched(
         warped(z, dice, dice.uniform(0, 1.6)), dice.spread(*squeeze) if dice.chance(0.3) else dice.spread(0.87, 1.15)
     )
@@ -118,15 +134,15 @@ def _speck(dice: Dice) -> Points:
     return np.round(z) if dice.chance(0.5) else z
 
 
-def stroke_examples(sketches: Iterable[Sketch], count: int, dice: Dice, generated: float = 0.62) -> Examples:
+def stroke_examples(
+    sketches: Sequence[Sketch], count: int, dice: Dice, generated: float = 0.62, teacher: Network | None = None
+) -> Examples:
     real: dict[str, dict[str | None, list[Points]]] = defaultdict(lambda: defaultdict(list))
-    for kind, symbol, z in _real(sketches):
+    for kind, symbol, z in chain(_real(sketches), _found(sketches, teacher) if teacher else ()):
         real[kind][symbol].append(z)
     # Small sources count for more than their size, without being learned by heart.
     pools = [(kind, pool) for kind, symbols in real.items() for pool in symbols.values()]
-    weights = [
-        min(len(pool), 300) ** 0.5 * (4 if kind in ("text", "helix", "wave", "gull") else 1) for kind, pool in pools
-    ]
+    weights = [min(len(pool), 300) ** 0.5 * (4 if kind in ("text", *SCARCE) else 1) for kind, pool in pools]
     kinds = [*FIGURES, "complex"]
     shares = [SHARES.get(kind, 1) for kind in kinds]
     examples = Examples(tuple(kinds))
@@ -137,6 +153,7 @@ def stroke_examples(sketches: Iterable[Sketch], count: int, dice: Dice, generate
         else:
             kind, hand = kinds[index] if index < len(kinds) else dice.choices(kinds, shares)[0], Hand.random(dice)
             z = compound(hand) if kind == "complex" else drawn(kind, hand)
+            z = long_arrow(hand) if kind == "arrow" and dice.chance(0.15) else z
             z = _speck(dice) if kind == "dot" and dice.chance(0.55) else z
         for _ in range(2):
             z = tailed(z[::-1], dice) if dice.chance(0.06) and kind != "dot" else z[::-1]

@@ -38,7 +38,7 @@ class Manner:
     def random(cls, dice: Dice) -> "Manner":
         slop = dice.choice((dice.uniform(0.05, 1), dice.uniform(0.4, 1.3), dice.uniform(0.8, 2)))
         lifts, messy = dice.choice((0.1, 0.5, 0.7, 0.7, 1)), dice.choice((0, 0.04, 0.1, 0.25))
-        return cls(Hand.random(dice, slop), lifts, messy, dice.choice((0, 0.01, 0.06)), dice.spread(0.4, 3))
+        return cls(Hand.random(dice, slop), lifts, messy, dice.choice((0, 0.015, 0.07)), dice.spread(0.4, 3))
 
 
 def whole(kind: str, z: Points) -> Thing:
@@ -84,7 +84,7 @@ def pieces(path: Points, cuts: list[float], manner: Manner) -> list[Points]:
     """The path from each cut to the next, often out of order."""
     dice, found = manner.hand.dice, []
     for start, end in pairwise(cuts):
-        slack = manner.slack * min(0.8 + 0.008 * extent(path), 0.05 * (end - start) * length(path) + 0.3)
+        slack = manner.slack * min(0.8 + 0.008 * extent(path), 0.05 * (end - start) * length(path) + 0.6)
         found.append(_loosened(between(path, start, end), slack, manner.hand))
     return dice.sample(found, len(found)) if dice.chance(0.4) else found
 
