@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pensrv import metrics, oneshot
 from pensrv.journal.base import JournalError
+from pensrv.server import page
 from pensrv.server.access import Access
 from pensrv.sessions import shelving
 from pensrv.sessions.hub import Hub
@@ -92,10 +93,17 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub) -> Starlette:
             Route("/v1/recognize", recognize, methods=["POST"]),
             Route("/v1/sessions", sessions),
             Route("/v1/sessions/{name}", session, methods=["GET", "DELETE"]),
+            *page.routes(),
         ],
         middleware=[
             Middleware(_guard, access),
-            Middleware(CORSMiddleware, access.origins, allow_methods=["POST"], allow_headers=["authorization"]),
+            Middleware(
+                CORSMiddleware,
+                access.origins,
+                allow_methods=["GET", "POST", "DELETE"],
+                allow_headers=["authorization"],
+                expose_headers=["content-disposition"],
+            ),
         ],
         exception_handlers={Refused: _on_refused, JournalError: _on_refused, HTTPException: _on_no_route},
     )
