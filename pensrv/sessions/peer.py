@@ -14,6 +14,7 @@ class Peer:
     outbox: Outbox
     codec: Codec = JSON
     hello: Hello = field(default_factory=Hello)
+    listen_only: bool = False
 
     @property
     def author(self) -> Hashable:

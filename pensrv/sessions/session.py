@@ -58,6 +58,8 @@ class Session:
     def handle(self, peer: Peer, message: m.ClientMessage) -> Iterator[None]:
         """Act on a message, and tell everyone concerned. Raises `Refused`, for the caller to report."""
         self._check_fault()
+        if peer.listen_only and not isinstance(message, m.Hello):
+            raise Refused("unauthorized", "this token may only listen")
         if isinstance(message, m.Ink):
             return self._ink(peer, message)
         if isinstance(message, m.Cancel):
@@ -86,6 +88,7 @@ class Session:
         shapes = list(self.document.shapes.values())
         entries = list(self.canvas.entries.values()) if peer.hello.ink else None
         whole = m.Snapshot(self.epoch, self.rev, self.saved, self.canvas.config, shapes, [], 0, more=False, ref=ref)
+        whole.listen_only = peer.listen_only
         peer.outbox.put_pages(snapshot_frames(whole, entries, peer.codec))
         self.live.subscribe(peer)
 

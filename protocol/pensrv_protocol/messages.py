@@ -204,6 +204,7 @@ class Snapshot(Message):
     more: bool
     strokes: list[StoredStroke] | None = None
     ref: Ref | None = None
+    listen_only: bool = False
 
 
 class Update(Message):
