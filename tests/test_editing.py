@@ -168,3 +168,12 @@ def test_a_scribble_erases_only_for_a_client_that_asked(join):
     assert board(join) == ({}, [])
     pen.ask("undo")
     assert board(join) == before
+
+
+def test_tidying_is_on_until_it_is_switched_off(join):
+    wire = join()
+    shape = wire.draw("a", {"x": [0, 150, 300], "y": [0, 5, 10]})["shapes"][0]
+    assert [y for _, y in shape["tidy"]["geometry"]["points"]] == [5, 5]
+    update = wire.ask("configure", tidy=False)
+    assert (update["config"], "tidy" in update["shapes"][0]) == ({"tidy": False}, False)
+    assert wire.ask("configure", labels=["line"])["config"] == {"labels": ["line"], "tidy": False}

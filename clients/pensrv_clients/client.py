@@ -111,6 +111,9 @@ class Client:
     async def configure(self, labels: Sequence[str] | None) -> m.Update:
         return await self.request(m.Configure(None if labels is None else list(labels)))
 
+    async def tidy(self, on: bool) -> m.Update:
+        return await self.request(m.Configure(tidy=on))
+
     async def undo(self) -> m.Update:
         return await self.request(m.Undo())
 

@@ -60,7 +60,7 @@ class Recorder:
     def _change(self, config: m.Config | None, erased: list[str], placed: list[m.StoredStroke]) -> Iterator[Event]:
         if config and config != self._config:
             self._config = config
-            yield m.Configure(config.labels)
+            yield m.Configure(config.labels, tidy=config.tidy)
         for id in erased:
             self._present.pop(id, None)
         for start in range(0, len(erased), IDS_A_MESSAGE):

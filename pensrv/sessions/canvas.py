@@ -154,8 +154,12 @@ class Canvas:
         if config is None or config == self.config:
             return Step(changes, None, weight)
         before, self.config = self.config, config
-        self.board.limit(config.labels)
+        self.configure_board()
         return Step(changes, (before, config), weight)
+
+    def configure_board(self) -> None:
+        self.board.limit(self.config.labels)
+        self.board.tidy(self.config.tidy)
 
     def revert(self, step: Step) -> Work:
         backwards = (Change(change.id, change.after, change.before) for change in step.changes)

@@ -89,10 +89,9 @@ def _placed(canvas: Canvas, message: Put) -> Iterator[Change]:
 def _configured(config: Config, message: Configure) -> Config:
     if message.domain is not None:
         raise Refused("not_found", f"there is no domain {message.domain!r}")
-    if message.labels is UNSET:
-        return config
-    if message.labels is None:
-        return Config()
-    check_labels(message.labels)
-    same = config.labels is not None and set(config.labels) == set(message.labels)
-    return config if same else Config(list(dict.fromkeys(message.labels)))
+    labels = config.labels if message.labels is UNSET else message.labels
+    check_labels(labels or ())
+    if labels is not None:
+        same = config.labels is not None and set(config.labels) == set(labels)
+        labels = config.labels if same else list(dict.fromkeys(labels))
+    return Config(labels, config.tidy if message.tidy is None else message.tidy)

@@ -81,7 +81,7 @@ class Restorer:
             yield
 
     def finish(self) -> Iterator[None]:
-        self._document.canvas.board.limit(self._document.canvas.config.labels)
+        self._document.canvas.configure_board()
         if self._shapes is not None:
             self._document.remembered = remembered = {}
             for id, shape in self._shapes.items():

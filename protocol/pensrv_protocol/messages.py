@@ -99,6 +99,7 @@ class Config(Struct, frozen=True, omit_defaults=True):
     """How a session reads its ink. Without `labels`, all are allowed."""
 
     labels: list[str] | None = None
+    tidy: bool = True
 
 
 class Message(Struct, tag_field="type", tag=str.lower, omit_defaults=True, gc=False):
@@ -177,10 +178,11 @@ class Put(Edit):
 
 
 class Configure(Edit):
-    """Limit the labels, for everyone. Null lifts the limit, and a field that is left out stays as it is."""
+    """Limit the labels or switch tidying, for everyone. Null `labels` lift the limit; what is left out stays."""
 
     labels: Labels | UnsetType | None = UNSET
     domain: Id | None = None
+    tidy: bool | None = None
 
 
 class Undo(Edit):

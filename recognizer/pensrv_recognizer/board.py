@@ -15,6 +15,7 @@ from .boards.scratch import passes, scratched
 from .boards.shapes import Shapes, shape_id
 from .kernels.plane import bounds
 from .model import load
+from .tidying import tidied
 
 __all__ = ["Board", "Pin", "warm_up"]
 
@@ -25,7 +26,7 @@ BATCH = 64  # strokes whose roles are read in one step
 
 
 class Board:
-    """Edit with `put`, `remove` and `limit`; exhaust `settle`; then read `shapes` or take `changes`.
+    """Edit with `put`, `remove`, `limit` and `tidy`; exhaust `settle`; then read `shapes` or take `changes`.
 
     The shapes depend only on the strokes that are present, their relative order and their pins.
     """
@@ -71,13 +72,17 @@ class Board:
         self._reader = Reader(self._model, labels)
         self._unread.update(self._marks.values())
 
+    def tidy(self, on: bool) -> None:
+        """Whether shapes get a `tidy` form, as they do at first."""
+        self._shapes.tidy(on)
+
     def changes(self) -> tuple[list[Shape], list[str]]:
         """The shapes that are new or changed, and the ids of those that are gone, since the last call."""
         return self._shapes.changes()
 
     def guess(self, stroke: Stroke) -> list[Interpretation]:
         """Read an unfinished stroke by itself. The board does not change."""
-        return self._reader.guess(stroke)
+        return self._reader.guess(*look_at(stroke))
 
     def scratched(self, stroke: Stroke) -> list[str]:
         """The ids of the strokes that this one scribbles out, if it is a scribble over ink."""
@@ -177,7 +182,9 @@ class Board:
 
 def read_alone(stroke: Stroke, labels: Collection[str] | None = None) -> Shape:
     """What a board that holds only this stroke, with the id "0", makes of it; without the cost of a board."""
-    return Shape(shape_id("0"), ["0"], Reader(load(), labels).guess(stroke))
+    drawing, features = look_at(stroke)
+    found = Reader(load(), labels).guess(drawing, features)
+    return Shape(shape_id("0"), ["0"], found, tidy=tidied(found[0], drawing))
 
 
 def warm_up() -> None:

@@ -2,8 +2,26 @@
 
 import numpy as np
 import pytest
-from plain_ink import TAU, FIGURES, T, arrow, barbs, bend, board_of, box, box_sides, points, reading, ring
-from plain_ink import settle, shaken, stray, stroke, through, writing
+from plain_ink import (
+    FIGURES,
+    TAU,
+    T,
+    arrow,
+    barbs,
+    bend,
+    board_of,
+    box,
+    box_sides,
+    points,
+    reading,
+    ring,
+    settle,
+    shaken,
+    stray,
+    stroke,
+    through,
+    writing,
+)
 
 from pensrv_recognizer.board import Pin
 
@@ -49,7 +67,11 @@ def test_strokes_that_make_one_shape(name):
 
 @pytest.mark.parametrize(
     ("z", "count", "label"),
-    [(through(0, 320, step=1), 8, "line"), (box(0, 240 + 160j, step=1), 20, "rectangle"), (bend(0, 90, 0, TAU, 600), 14, "circle")],
+    [
+        (through(0, 320, step=1), 8, "line"),
+        (box(0, 240 + 160j, step=1), 20, "rectangle"),
+        (bend(0, 90, 0, TAU, 600), 14, "circle"),
+    ],
 )
 def test_dashes_make_one_dashed_shape(z, count, label):
     board = board_of(dashes(z, count))

@@ -112,7 +112,9 @@ def test_the_partition_is_the_best_and_not_the_greedy_one():
 @given(st.dictionaries(st.integers(3, 63).filter(lambda mask: mask.bit_count() > 1), st.floats(-3, 9), max_size=7))
 def test_the_partition_matches_a_search_of_all(gains):
     subsets = (masks for count in range(4) for masks in combinations(gains, count))
-    best = max(sum(map(gains.get, masks)) for masks in subsets if sum(masks).bit_count() == sum(map(int.bit_count, masks)))
+    best = max(
+        sum(map(gains.get, masks)) for masks in subsets if sum(masks).bit_count() == sum(map(int.bit_count, masks))
+    )
     chosen = [mask for mask, _ in best_partition(6, list(gains.items()))]
     assert sum(chosen) == 63
     assert sum(gains.get(mask, 0) for mask in chosen) == pytest.approx(best)
@@ -129,7 +131,9 @@ def test_the_index_finds_what_a_scan_finds(seed):
         if dice.chance(0.3):
             index.remove(row := dice.choice(list(boxes)))
             del boxes[row]
-    overlap = np.array([[(b + 50 + 50j).real, (b + 50 + 50j).imag, 90 - a.real, 90 - a.imag] for _, (a, b) in boxes.values()])
+    overlap = np.array(
+        [[(b + 50 + 50j).real, (b + 50 + 50j).imag, 90 - a.real, 90 - a.imag] for _, (a, b) in boxes.values()]
+    )
     expected = sorted((key for (key, _), hit in zip(boxes.values(), overlap.min(1) >= 0) if hit), reverse=True)
     assert sorted(index.find((-50 - 50j, 90 + 90j)), reverse=True) == expected
     assert index.find((-50 - 50j, 90 + 90j), below=200, most=5) == [key for key in expected if key < 200][:5]

@@ -11,8 +11,8 @@ from plain_ink import FIGURES, TAU, T, bend, best, board_of, box, points, regula
 
 from pensrv_protocol.results import SHAPE_LABELS
 from pensrv_recognizer.board import Board, Pin, read_alone
-from pensrv_recognizer.training.hand import Dice, Hand
 from pensrv_recognizer.training.figures import drawn
+from pensrv_recognizer.training.hand import Dice, Hand
 
 CLOSED = ("triangle", "rectangle", "diamond", "polygon", "star", "circle", "ellipse")
 each_label = pytest.mark.parametrize("label", SHAPE_LABELS)
@@ -85,7 +85,7 @@ def test_a_small_circle_under_zoom_is_no_dot():
 def test_a_cursive_word_is_text():
     words = [drawn("text", Hand.random(Dice(seed), 0.7), 150) for seed in range(20)]
     flat = [150 * z.real / np.ptp(z.real) + 16j * z.imag / np.ptp(z.imag) for z in words]
-    assert sum(best(z).label == "text" for z in flat) >= 17
+    assert sum(best(z).label == "text" for z in flat) >= 19
     assert all(best(z).path is None for z in flat if best(z).label == "text")
 
 
@@ -147,7 +147,9 @@ def test_a_complex_stroke_is_split_into_its_parts(pieces, labels):
 
 def test_a_scrawl_is_no_shape():
     random = np.random.default_rng(3)
-    scrawls = [np.convolve(np.repeat(random.normal(0, 60, 28).view(complex), 20), np.ones(25) / 25, "valid") for _ in range(20)]
+    scrawls = [
+        np.convolve(np.repeat(random.normal(0, 60, 28).view(complex), 20), np.ones(25) / 25, "valid") for _ in range(20)
+    ]
     assert sum(best(z).label == "unknown" for z in scrawls) >= 17
 
 

@@ -17,6 +17,7 @@ from .marks import Mark, by_order
 
 CROWD = 64  # a stroke chooses its neighbours among this many of the latest strokes around it
 HEAP = 16  # a stroke that touches this many of them completes no shape
+BURIED = 9  # and one that touches this many joins none
 SURE = 5.0  # log odds
 LEAST_SPACE = 0.4
 DOUBT = 0.93
@@ -73,7 +74,8 @@ class Graph:
 
     def _connect(self, mark: Mark, features: Rows, chances: Rows) -> None:
         mark.earlier = self.neighbours(mark)
-        heaped = self.traits.item(mark.row, TOUCHED) >= HEAP
+        touched = self.traits.item(mark.row, TOUCHED)
+        mark.buried = touched >= BURIED
         for other, (link, space) in zip(
             mark.earlier, relations.note_pairs(self.edges[mark.row], chances, features).tolist()
         ):
@@ -85,7 +87,7 @@ class Graph:
                     self.later[other.row, len(other.later)] = mark.row
                 other.later.append(mark)
             if not (mark.pin or other.pin):
-                if link >= LEAST_LINK and not heaped:
+                if link >= LEAST_LINK and touched < HEAP:
                     mark.links[other] = other.links[mark] = link
                 if space >= LEAST_SPACE:
                     mark.spaces[other] = other.spaces[mark] = space

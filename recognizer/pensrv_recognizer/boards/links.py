@@ -1,74 +1,35 @@
-"""What each arrow and line joins, and what each piece of text labels."""
+"""What each arrow and line joins, what each piece of text labels, and what each node lines up with."""
 
 import cmath
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 
-from pensrv_protocol.results import Interpretation
+from ..kernels.plane import bounds, length
+from ..tidying import IN_LINE
+from .index import FAR, Index
+from .items import CONNECTORS, NODES, Item, Probe
 
-from ..kernels.compiler import Points
-from ..kernels.hull import encloses, hull
-from ..kernels.plane import bounds, distance, length
-from .index import FAR, Box, Index
-from .marks import Mark
-
-NODES = frozenset(("triangle", "rectangle", "diamond", "polygon", "star", "circle", "ellipse"))
-CONNECTORS = frozenset(("arrow", "line"))
 CROWD = 10  # a probe looks at no more than this many shapes of a layer: the earliest
 # In pixels: how much nearer than a node any other shape must be, to be joined in its place.
 HANDICAP = {**dict.fromkeys(NODES, 0.0), "arrow": 14.0, "line": 14.0, "text": 45.0}
 OTHER_HANDICAP = 25.0
 UNJOINED = 110.0
-
-
-@dataclass(slots=True, eq=False)
-class Item:
-    """A shape on the board."""
-
-    marks: tuple[Mark, ...]
-    interpretations: list[Interpretation]
-    label: str = field(init=False)
-    box: Box = (0j, 0j)
-    row: int = -1  # in the linker's index; -1 once it is gone
-    probes: tuple["Probe", ...] = ()
-    joins: tuple["Item | None", ...] = ()  # what its probes chose
-    outline: Points | None = None
-
-    def __post_init__(self) -> None:
-        self.label = self.interpretations[0].label
-
-    def gap(self, point: complex) -> float:
-        return min([distance(point, mark.drawing.paths[0]) for mark in self.marks])
-
-    def holds(self, point: complex) -> bool:
-        if self.outline is None:
-            self.outline = hull(np.concatenate([mark.drawing.paths[0] for mark in self.marks]))
-        return encloses(self.outline, point)
-
-    @property
-    def size(self) -> float:
-        return abs(self.box[1] - self.box[0])
-
-
-@dataclass(slots=True, eq=False)
-class Probe:
-    """A place from which a shape looks for another: a connector's end, or the middle of some text."""
-
-    at: complex
-    way: complex  # where the connector points
-    reach: float
-    box: Box
-    rows: Sequence[int] = ()  # in each layer that it looks at
+ALIKE = 1.22  # the greatest ratio between the widths, or heights, of nodes that were meant to be equal
 
 
 def _probes(item: Item) -> tuple[Probe, ...]:
     pixel = 1 / item.marks[-1].drawing.zoom
-    if item.label == "text":
+    if item.buried:
+        return ()
+    if item.label == "text" or item.label in NODES:
         low, high = item.box
-        reach = min(25 * pixel + 0.6 * (high - low).imag, 80 * pixel)
+        reach = (
+            min(25 * pixel + 0.6 * (high - low).imag, 80 * pixel)
+            if item.label == "text"
+            else min(1.5 * item.size, 250 * pixel)
+        )
         return (Probe((low + high) / 2, 0j, reach, (low - reach * (1 + 1j), high + reach * (1 + 1j))),)
     if item.label not in CONNECTORS or not (geometry := item.interpretations[0].geometry):
         return ()
@@ -108,7 +69,7 @@ def _choices(connector: Item, probe: Probe, near: list[Item]) -> list[tuple[floa
         if item is not connector and (gap := item.gap(probe.at)) < probe.reach:
             # An end that points at a shape is nearer to it than one that points away.
             cost = (gap + item.gap(probe.at + probe.way * gap) / 2) * zoom + HANDICAP.get(item.label, OTHER_HANDICAP)
-            if item.label == "arrow":  # two arrows that share a node's port do not join each other
+            if item.label == "arrow" and item.probes:  # two arrows that share a node's port do not join each other
                 cost += max(0.0, 18 - zoom * min(abs(end.at - probe.at) for end in item.probes))
             found.append((cost, item))
     found.sort(key=lambda choice: choice[0])
@@ -123,6 +84,27 @@ def _joined(connector: Item, near: list[list[Item]]) -> tuple[Item | None, ...]:
         pairs, key=lambda p: p[0][0] + p[1][0] + (p[0][1] is p[1][1] is not None) * (25 if loops else 200)
     )
     return start, end
+
+
+def _model(node: Item, near: list[Item]) -> Item | None:
+    """The nearest earlier node of the same label and nearly the same size, in its row or its column."""
+    size, found = node.box[1] - node.box[0], []
+    for other in near:
+        if other.label == node.label and other.marks[0].order < node.marks[0].order:
+            theirs, off = other.box[1] - other.box[0], sum(other.box) / 2 - node.probes[0].at
+            alike = all(
+                a < ALIKE * b and b < ALIKE * a for a, b in ((size.real, theirs.real), (size.imag, theirs.imag))
+            )
+            in_column, in_row = abs(off.real) < IN_LINE * size.real, abs(off.imag) < IN_LINE * size.imag
+            if alike and in_column != in_row:
+                found.append((abs(off), other))
+    return min(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _chosen(item: Item, near: list[list[Item]]) -> tuple[Item | None, ...]:
+    if item.label in CONNECTORS:
+        return _joined(item, near) if any(near) else (None, None)
+    return ((_labelled if item.label == "text" else _model)(item, near[0]),)
 
 
 class Layer:
@@ -144,7 +126,8 @@ class Linker:
     def __init__(self) -> None:
         nodes, self._wires, self._others = Layer(), Layer(), Layer()
         self._homes = dict.fromkeys(NODES, nodes) | dict.fromkeys(CONNECTORS, self._wires)
-        self._sought = {"text": (nodes, self._wires), "line": (nodes,), "arrow": (nodes, self._wires, self._others)}
+        self._sought: dict[str, tuple[Layer, ...]] = dict.fromkeys(("line", *NODES), (nodes,))
+        self._sought |= {"text": (nodes, self._wires), "arrow": (nodes, self._wires, self._others)}
         self._stale: dict[Item, None] = {}
 
     def add(self, item: Item) -> None:
@@ -176,11 +159,14 @@ class Linker:
             item, _ = stale.popitem()
             before = item.joins
             if item.row >= 0 and item.probes:
-                near = [self._near(item, probe) for probe in item.probes]
-                item.joins = (_labelled(item, near[0]),) if item.label == "text" else _joined(item, near)
+                item.joins = _chosen(item, [self._near(item, probe) for probe in item.probes])
             yield item
             if item.label == "arrow" and before != item.joins:
-                yield from (other for other in self._wires.probes.find(item.box) if item in other.joins)
+                yield from self.followers(item)
+
+    def followers(self, item: Item) -> list[Item]:
+        """The shapes that have chosen this node or connector."""
+        return [other for other in self._homes[item.label].probes.find(item.box) if item in other.joins]
 
     def _near(self, item: Item, probe: Probe) -> list[Item]:
         return [other for layer, row in zip(self._sought[item.label], probe.rows) for other in layer.near(probe, row)]

@@ -42,6 +42,7 @@ class Mark:
     links: dict["Mark", float] = field(default_factory=dict)  # the chance of being one shape with each of those
     spaces: dict["Mark", float] = field(default_factory=dict)  # of being one word, should both be text
     text: float | None = None  # the chance that it is handwriting; None if no ink is near
+    buried: bool = False  # whether it lies on a heap of earlier strokes
     part: float = 0.0  # the log odds that it is only a part of a shape
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from pensrv_protocol.ink import Stroke
 from pensrv_protocol.results import Interpretation, check_labels
 
 from ..fits.drawing import Drawing
@@ -10,7 +9,7 @@ from ..kernels.compiler import Vector
 from ..model import Model
 from ..ranking import Kind, allowed_kinds, fitted, ranked
 from .graph import Graph
-from .marks import Group, Mark, describe, drawing_of, look_at
+from .marks import Group, Mark, describe, drawing_of
 
 
 class Reader:
@@ -25,8 +24,7 @@ class Reader:
         self._text = allowed_kinds(("text",), allowed)[0]
         self._text_class = self._strokes.classes.index("text")
 
-    def guess(self, stroke: Stroke) -> list[Interpretation]:
-        drawing, features = look_at(stroke)
+    def guess(self, drawing: Drawing, features: Vector) -> list[Interpretation]:
         return self._alone(drawing, self._strokes(features))
 
     def _chances(self, mark: Mark) -> Vector:

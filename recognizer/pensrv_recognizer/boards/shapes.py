@@ -1,11 +1,13 @@
 """The shapes of a board as its users see them, and what changed."""
 
+import heapq
 from collections.abc import Iterator
-from itertools import chain
 
-from pensrv_protocol.results import Interpretation, Shape
+from pensrv_protocol.results import Interpretation, Shape, Tidied
 
-from .links import Item, Linker, destination
+from ..tidying import tidied
+from .items import CONNECTORS, NODES, Item
+from .links import Linker, destination
 from .marks import Mark
 
 
@@ -18,28 +20,48 @@ def _id(item: Item | None) -> str | None:
     return shape_id(item.marks[0].id) if item else None
 
 
+def _turn(item: Item) -> tuple[bool, int]:
+    return item.label not in NODES, item.marks[0].order
+
+
+def _tidied(item: Item) -> Tidied | None:
+    nodes = [other.geometry if other and other.label in NODES else None for other in item.joins]
+    return None if item.label == "text" else tidied(item.interpretations[0], item.marks[0].drawing, nodes)
+
+
+def _shape(item: Item) -> Shape:
+    shape = Shape(shape_id(item.marks[0].id), [mark.id for mark in item.marks], item.interpretations, tidy=item.tidy)
+    if item.joins and item.label == "text":
+        shape.of = _id(item.joins[0])
+    elif item.joins and item.label in CONNECTORS:
+        shape.from_, shape.to = _id(destination(item, 0)), _id(destination(item, 1))
+    return shape
+
+
 class Shapes:
     def __init__(self) -> None:
         self.by_id: dict[str, Shape] = {}
         self._items: dict[Mark, Item] = {}
         self._linker = Linker()
+        self._tidying = True
         self._reranked: list[Item] = []
         self._before: dict[str, Shape | None] = {}  # each shape that has changed, as it was last reported
 
     def set(self, marks: tuple[Mark, ...], interpretations: list[Interpretation]) -> None:
         """Make these strokes one shape, in place of those they were in. Every stroke needs one before `publish`."""
         old, best = self._items.get(marks[0]), interpretations[0]
+        buried = all(mark.buried for mark in marks)
         if (
             old
             and old.row >= 0
-            and old.marks == marks
+            and (old.marks, old.buried) == (marks, buried)
             and (old.label, old.interpretations[0].path) == (best.label, best.path)
         ):
             if old.interpretations != interpretations:
                 old.interpretations = interpretations
                 self._reranked.append(old)
             return
-        item = Item(marks, interpretations)
+        item = Item(marks, interpretations, buried)
         for mark in marks:
             self.drop(mark)
             self._items[mark] = item
@@ -52,16 +74,28 @@ class Shapes:
             self._linker.remove(item)
             self._note(shape_id(item.marks[0].id), None)
 
+    def tidy(self, on: bool) -> None:
+        if on != self._tidying:
+            self._tidying = on
+            self._reranked += self._items.values()
+
     def publish(self) -> Iterator[None]:
-        reranked, self._reranked = self._reranked, []
-        for item in chain(self._linker.settle(), reranked):
-            if item.row >= 0:
-                shape = Shape(shape_id(item.marks[0].id), [mark.id for mark in item.marks], item.interpretations)
-                if len(item.joins) == 1:
-                    shape.of = _id(item.joins[0])
-                elif item.joins:
-                    shape.from_, shape.to = _id(destination(item, 0)), _id(destination(item, 1))
-                self._note(shape.id, shape)
+        """Link, then tidy. A node follows an earlier node and a connector follows nodes, so those go first."""
+        waiting, self._reranked = dict.fromkeys(self._reranked), []
+        for item in self._linker.settle():
+            waiting[item] = None
+            yield
+        queue = [(_turn(item), item) for item in waiting if item.row >= 0]
+        heapq.heapify(queue)
+        while queue:
+            _, item = heapq.heappop(queue)
+            before, item.tidy = item.tidy, _tidied(item) if self._tidying else None
+            for other in self._linker.followers(item) if item.label in NODES and item.tidy != before else ():
+                if other not in waiting:
+                    waiting[other] = None
+                    heapq.heappush(queue, (_turn(other), other))
+            shape = _shape(item)
+            self._note(shape.id, shape)
             yield
 
     def _note(self, id: str, shape: Shape | None) -> None:

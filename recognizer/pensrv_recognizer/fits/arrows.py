@@ -11,11 +11,12 @@ from ..kernels.fitting import simplified
 from ..kernels.heads import Head, bend_costs, best_head
 from ..kernels.plane import extent, farthest, length, mean, resample
 from .curved import smooth
-from .drawing import Drawing, Fit, following, lines, spread
+from .drawing import Drawing, Fit, Geometry, following, lines, spread
 from .straight import corners_of, gentlest_turn
 
 NO_INK = np.empty(0, np.complex128)
 MOST_HEAD_STROKES = 8
+CURVED_POINTS = 13  # along a curved shaft; an elbowed one has fewer
 SECOND_HEAD_COST = 0.05
 SURE = 0.6  # a hint this strong decides whether a stroke is head or shaft
 
@@ -87,11 +88,15 @@ def read_arrow(paths: Sequence[Points], size: float, hints: Sequence[float] = ()
     )
 
 
-def _head_path(drawing: Drawing, head: Head, before: complex) -> str:
-    tip, barb, closed = head
-    way = cmath.rect(1, cmath.phase(tip - before))
-    barb = cmath.rect(abs(barb), cmath.pi - min(max(cmath.pi - abs(cmath.phase(barb)), 0.35), 0.9))
-    return lines(drawing.points(np.array([tip + way * barb, tip, tip + way * barb.conjugate()]))) + "Z" * closed
+def arrow_path(drawing: Drawing, geometry: Geometry) -> str:
+    z, head = np.array(geometry["points"], float).view(np.complex128).ravel(), geometry["head"]
+    if len(z) == CURVED_POINTS:
+        z = smooth(z, extent(z))
+    path = drawing.curves(z) if len(geometry["points"]) == CURVED_POINTS else lines(geometry["points"])
+    for tip, before in ((z.item(-1), z.item(-2)), (z.item(0), z.item(1)))[: geometry["heads"]]:
+        left, right = (tip + cmath.rect(head["length"], cmath.phase(before - tip) + s * head["angle"]) for s in (1, -1))
+        path += lines(drawing.points(np.array([left, tip, right]))) + "Z" * head["closed"]
+    return path
 
 
 def arrow(drawing: Drawing, variant: str) -> Fit:
@@ -100,14 +105,13 @@ def arrow(drawing: Drawing, variant: str) -> Fit:
     corners = shaft[[0, -1]]
     if farthest(shaft, corners) > 0.08 * length(corners) + 0.01 * drawing.size:
         corners = corners_of(shaft, most=6, price=0.6)
-    if len(corners) == 2 or (
-        gentlest_turn(corners) > 0.9 and farthest(resample(shaft, 24), corners) < 0.04 * drawing.size
-    ):
-        points = drawing.points(corners)
-        path = lines(points)
-    else:
-        corners = smooth(shaft, drawing.size)
-        points, path = drawing.points(resample(shaft, 13)), drawing.curves(corners)
-    for head, before in zip(heads, (corners.item(-2), corners.item(1))):
-        path += _head_path(drawing, head, before)
-    return {"points": points, "heads": len(heads)}, path
+        elbowed = gentlest_turn(corners) > 0.9 and farthest(resample(shaft, 24), corners) < 0.04 * drawing.size
+        corners = corners if elbowed and len(corners) > 2 else resample(shaft, CURVED_POINTS)
+    barb = sum(complex(-head[1].real, abs(head[1].imag)) for head in heads) / len(heads)
+    head = {
+        "length": drawing.number(abs(barb)),
+        "angle": round(min(max(cmath.phase(barb), 0.35), 0.9), 2),
+        "closed": heads[0][2],
+    }
+    geometry = {"points": drawing.points(corners), "heads": len(heads), "head": head}
+    return geometry, arrow_path(drawing, geometry)

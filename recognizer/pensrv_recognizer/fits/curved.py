@@ -15,7 +15,7 @@ from .drawing import STRAY, Drawing, Fit
 UNIT_CIRCLE = bezier_arc(0j, 1 + 0j, math.tau)
 
 
-def _disc(drawing: Drawing, centre: complex, radius: float) -> Fit:
+def disc(drawing: Drawing, centre: complex, radius: float) -> Fit:
     path = drawing.curves(bezier_arc(centre, radius, math.tau)) + "Z"
     return {"center": drawing.point(centre), "radius": drawing.number(radius)}, path
 
@@ -23,12 +23,12 @@ def _disc(drawing: Drawing, centre: complex, radius: float) -> Fit:
 def circle(drawing: Drawing, variant: str) -> Fit:
     ink = drawing.cloud()
     centre = hull.ellipse(hull.hull(ink))[0]
-    return _disc(drawing, centre, mean_radius(ink, centre, 1, 1, 1))
+    return disc(drawing, centre, mean_radius(ink, centre, 1, 1, 1))
 
 
 def dot(drawing: Drawing, variant: str) -> Fit:
     low, high = bounds(drawing.cloud())
-    return _disc(drawing, (low + high) / 2, max(abs(high - low) / math.sqrt(8), 1 / drawing.zoom))
+    return disc(drawing, (low + high) / 2, max(abs(high - low) / math.sqrt(8), 1 / drawing.zoom))
 
 
 def ellipse(drawing: Drawing, variant: str) -> Fit:
@@ -36,7 +36,10 @@ def ellipse(drawing: Drawing, variant: str) -> Fit:
     centre, long, short, axis = hull.ellipse(hull.hull(ink))
     # The hull follows the outermost pass of an overtraced ellipse; the ink's mean distance brings it back in.
     shrink = min(mean_radius(ink, centre, axis, long, short), 1)
-    long, short = long * shrink, short * shrink
+    return oval(drawing, centre, long * shrink, short * shrink, axis)
+
+
+def oval(drawing: Drawing, centre: complex, long: float, short: float, axis: complex) -> Fit:
     geometry = {
         "center": drawing.point(centre),
         "radii": [drawing.number(long), drawing.number(short)],
@@ -89,7 +92,7 @@ def nbc(drawing: Drawing, variant: str) -> Fit:
     # The tail is what is left when the pen stops making headway.
     away = np.abs(ink - ink[0])
     end = max(int((np.diff(away) < 0.2 * length(ink) / 95).argmax()), 1)
-    disc, ring = dot(Drawing([ink[end:]], drawing.zoom), "")
-    outside = np.abs(ink[: end + 1] - complex(*disc["center"])) > disc["radius"]
+    blob, ring = dot(Drawing([ink[end:]], drawing.zoom), "")
+    outside = np.abs(ink[: end + 1] - complex(*blob["center"])) > blob["radius"]
     tail = smooth(ink[: int(outside.sum()) + 1], drawing.size)
-    return disc | {"tail": drawing.points(tail)}, drawing.curves(tail) + ring
+    return blob | {"tail": drawing.points(tail)}, drawing.curves(tail) + ring

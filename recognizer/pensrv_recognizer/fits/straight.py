@@ -11,7 +11,7 @@ from ..kernels.corners import breaks, piece_costs
 from ..kernels.fitting import bezier_arc, sharpened, simplified
 from ..kernels.hull import area, box, hull, reduced
 from ..kernels.plane import extent, farthest, resample
-from .drawing import STRAY, Drawing, Fit, lines
+from .drawing import STRAY, Drawing, Fit, Geometry, lines
 
 NAMES = {5: "pentagon", 6: "hexagon", 7: "heptagon", 8: "octagon"}
 
@@ -30,6 +30,17 @@ def _open(drawing: Drawing, corners: Points) -> Fit:
 def _closed(drawing: Drawing, corners: Points, kind: str | None = None) -> Fit:
     points = drawing.points(corners)
     return {"points": points, "kind": kind} if kind else {"points": points}, lines(points) + "Z"
+
+
+def cornered(drawing: Drawing, geometry: Geometry) -> str:
+    """Path data for a closed shape with straight sides. A rectangle's corners may be rounded."""
+    if "radius" not in geometry:
+        return lines(geometry["points"]) + "Z"
+    z = [complex(*point) for point in geometry["points"]]
+    radius = min(geometry["radius"], abs(z[1] - z[0]) / 2, abs(z[2] - z[1]) / 2)
+    starts = (-_unit(z[1] - z[0]) * 1j**k * radius for k in range(4))
+    bends = (bezier_arc(corner - start * (1 + 1j), start, math.pi / 2) for corner, start in zip(z, starts))
+    return "M" + "".join(map(drawing.curves, bends))[1:].replace("M", "L") + "Z"
 
 
 def line(drawing: Drawing, variant: str) -> Fit:
@@ -108,10 +119,8 @@ def rectangle(drawing: Drawing, variant: str) -> Fit:
     if variant != "rounded":
         return _closed(drawing, corners, "square" if square else None)
     radius = min(farthest(corners, ink) / (math.sqrt(2) - 1), width, height)
-    starts = (axis * -(1j**k) * radius for k in range(4))
-    bends = [bezier_arc(corner - start * (1 + 1j), start, math.pi / 2) for corner, start in zip(corners, starts)]
-    path = "M" + "".join(drawing.curves(bend) for bend in bends)[1:].replace("M", "L") + "Z"
-    return {"points": drawing.points(corners), "kind": "rounded", "radius": drawing.number(radius)}, path
+    geometry = {"points": drawing.points(corners), "kind": "rounded", "radius": drawing.number(radius)}
+    return geometry, cornered(drawing, geometry)
 
 
 def diamond(drawing: Drawing, variant: str) -> Fit:
