@@ -9,6 +9,8 @@ from io import BufferedReader
 from pathlib import Path
 from typing import cast
 
+from pensrv_protocol.codec import UNREADABLE, explain
+
 STDIN = Path("-")
 
 
@@ -27,6 +29,17 @@ def naming(path: Path) -> Iterator[None]:
         yield
     except (OSError, EOFError, zlib.error) as error:
         raise BadFile(path, getattr(error, "strerror", None) or error) from None
+
+
+@contextmanager
+def blaming(path: Path, place: str | None = None) -> Iterator[None]:
+    """Turn the errors of making sense of this part of a file into `BadFile`. The innermost place wins."""
+    try:
+        yield
+    except BadFile:
+        raise
+    except (*UNREADABLE, OverflowError) as error:
+        raise BadFile(path, explain(error), place) from None
 
 
 @contextmanager

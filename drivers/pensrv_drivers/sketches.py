@@ -1,7 +1,7 @@
 """Sketch files: one JSON sketch a line, in UTF-8."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BufferedReader
 from pathlib import Path
 
@@ -26,12 +26,17 @@ def read_sketches(path: Path) -> Iterator[Sketch]:
 
 
 def parse_sketches(file: BufferedReader, path: Path) -> Iterator[Sketch]:
+    return parse_lines(file, path, _decoder.decode)
+
+
+def parse_lines(file: BufferedReader, path: Path, decode: Callable[[str], Sketch]) -> Iterator[Sketch]:
+    """For any format with one JSON drawing a line."""
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES + 1), b""), 1):
         if len(line) > MAX_LINE_BYTES:
             raise BadFile(path, f"a sketch may take up to {MAX_LINE_BYTES // 2**20} MiB", f"line {number}")
         try:
             if text := line.decode("utf-8-sig").strip():
-                yield _decoder.decode(text)
+                yield decode(text)
         except UNREADABLE as error:
             raise BadFile(path, _cause(error, line), f"line {number}") from None
 

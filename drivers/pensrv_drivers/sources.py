@@ -8,11 +8,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pensrv_drivers.files import open_bytes
+from pensrv_drivers.formats.detect import parse_ink
 from pensrv_drivers.recordings import Timed, is_recording, parse_recording
-from pensrv_drivers.sketches import parse_sketches
 from pensrv_drivers.tablets.captures import is_capture, parse_capture
 from pensrv_drivers.tablets.overrides import Overrides
-from pensrv_protocol.ink import Sketch, Stroke
+from pensrv_protocol.ink import Pen, Sketch, Stroke
 from pensrv_protocol.messages import Cancel, Correct, Erase, Ink, Put, StoredStroke, Transform
 
 FRAME_MS = 16
@@ -29,7 +29,7 @@ class Recording(NamedTuple):
 
 
 def read_sources(path: Path, overrides: Overrides | None = None) -> Iterator[Sketch | Recording]:
-    """A recording, a capture of a tablet, or each sketch of a sketch file. Raises `BadFile`.
+    """A recording, a capture of a tablet, or each sketch of any other file. Raises `BadFile`.
 
     A sketch without an id gets its number. `overrides` apply to captures.
     """
@@ -39,7 +39,7 @@ def read_sources(path: Path, overrides: Overrides | None = None) -> Iterator[Ske
         elif is_recording(file):
             yield Recording(path.name, parse_recording(file, path))
         else:
-            for number, sketch in enumerate(parse_sketches(file, path)):
+            for number, sketch in enumerate(parse_ink(file, path)):
                 yield replace(sketch, id=str(number)) if sketch.id is None else sketch
 
 
@@ -67,7 +67,8 @@ def events_of(source: Sketch | Recording) -> Iterator[Timed]:
 def _ink(id: str, stroke: Stroke, start: int, stop: int) -> Ink:
     x, y, t, p = stroke.x, stroke.y, stroke.t, stroke.p
     cut = slice(start, stop)
-    piece = StoredStroke(x[cut], y[cut], t and t[cut], p and p[cut], stroke.zoom, id=id, at=start)
+    meta = None if start else Pen.of(stroke.meta).as_meta()
+    piece = StoredStroke(x[cut], y[cut], t and t[cut], p and p[cut], stroke.zoom, id=id, meta=meta, at=start)
     return piece.as_ink(end=stop == len(x))
 
 

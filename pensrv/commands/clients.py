@@ -69,7 +69,7 @@ def record(session: str, file: Path, force: bool, **given: Any) -> None:
 def replay(
     file: Path, session: str | None, prefix: str | None, speed: float, fast: bool, form: str, **given: Any
 ) -> None:
-    """Play a recording, sketch file or tablet capture into the daemon.
+    """Play a recording, or any file that `recognize` reads, into the daemon.
 
     It prints the shapes at the end. Each sketch of a file gets a new session, unless --session names one.
     """

@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 def _labelled(files: tuple[Path, ...]) -> "Iterator[Sketch]":
     from pensrv_drivers.files import BadFile
-    from pensrv_drivers.sketches import read_sketches
+    from pensrv_drivers.formats.detect import read_ink
 
     for path in files:
-        for number, sketch in enumerate(read_sketches(path), 1):
+        for number, sketch in enumerate(read_ink(path), 1):
             for stroke in (stroke for thing in sketch.objects for stroke in thing.strokes):
                 if not 0 <= stroke < len(sketch.strokes):
                     raise BadFile(path, f"an object names stroke {stroke}, which is not there", f"sketch {number}")
@@ -33,7 +33,7 @@ class Train(click.Group):
 
 @click.group(cls=Train)
 def train() -> None:
-    """Learn a model from labelled sketch files. The default is to learn shapes."""
+    """Learn a model from labelled sketch files or InkML. The default is to learn shapes."""
 
 
 @train.command()
@@ -55,7 +55,7 @@ def shapes(files: tuple[Path, ...], output: Path, seed: int, effort: float) -> N
 @click.argument("files", nargs=-1, required=True, type=options.FILE)
 @options.model
 def evaluate(files: tuple[Path, ...], model: Path | None) -> None:
-    """Score a model on labelled sketch files, with a confusion matrix."""
+    """Score a model on labelled sketch files or InkML, with a confusion matrix."""
     from tqdm import tqdm
 
     from pensrv import oneshot

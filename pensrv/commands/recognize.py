@@ -6,27 +6,33 @@ from typing import Any
 
 import click
 
-from pensrv.commands import options, tablet_options
+from pensrv.commands import options, output, tablet_options
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=options.FILE)
-@click.option("--format", "form", type=click.Choice(["table", "jsonl", "svg"]), default="table", show_default=True)
+@output.choosing("table")
 @click.option("--labels", metavar="A,B", help="Allow only these labels, and unknown.")
 @click.option("--ink", is_flag=True, help="Add the strokes as read to each line of jsonl.")
 @options.model
 @tablet_options.overriding
 def recognize(
-    files: tuple[Path, ...], form: str, labels: str | None, ink: bool, model: Path | None, **given: Any
+    files: tuple[Path, ...],
+    form: str,
+    folder: Path | None,
+    labels: str | None,
+    ink: bool,
+    model: Path | None,
+    **given: Any,
 ) -> None:
-    """Read the shapes in sketch files, recordings or tablet captures.
+    """Read the shapes in files of ink, and print or convert them.
 
-    A sketch file (.jsonl or .jsonl.gz) has one sketch a line. A capture is from evemu-record, evtest or
+    A file is InkML, Xournal++, Excalidraw, Quick, Draw!, a recording, a tablet capture, or a sketch file (.jsonl
+    or .jsonl.gz), which has one sketch a line. A capture is from evemu-record, evtest or
     libinput record, or is raw input events. - is standard input.
     """
     from tqdm import tqdm
 
-    from pensrv.exports import svg, text
     from pensrv.offline import read_file
     from pensrv_protocol.results import check_labels
 
@@ -37,7 +43,4 @@ def recognize(
     pages = (page for path in files for page in read_file(path, new_board, allowed, overrides))
     # Rows that scroll past on a terminal are their own progress, and a bar would garble them.
     with tqdm(pages, unit=" sketches", delay=2, leave=False, disable=sys.stdout.isatty() or None) as counted:
-        output = {"table": text.table(counted), "jsonl": text.jsonl(counted, ink), "svg": svg.sheet(counted)}[form]
-        for chunk in output:
-            sys.stdout.buffer.write(chunk.encode(errors="replace"))
-            sys.stdout.buffer.flush()
+        output.deliver(counted, form, folder, ink)

@@ -1,11 +1,11 @@
 """`pensrv sessions`."""
 
-import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from pensrv.commands import options
+from pensrv.commands import options, output
 
 if TYPE_CHECKING:
     from pensrv.catalogue import Catalogue
@@ -49,15 +49,13 @@ def list_sessions(form: str, **given: Any) -> None:
 
 @sessions.command()
 @click.argument("names", nargs=-1, required=True)
-@click.option("--format", "form", type=click.Choice(["jsonl", "svg"]), default="jsonl", show_default=True)
+@output.choosing("jsonl")
 @options.finding_the_daemon
-def export(names: tuple[str, ...], form: str, **given: Any) -> None:
-    """Print sessions as a sketch file, with their shapes, or as a sheet."""
-    from pensrv.catalogue import as_page
-    from pensrv.exports import svg
+def export(names: tuple[str, ...], form: str, folder: Path | None, **given: Any) -> None:
+    """Print or save sessions: as a sketch file with their shapes, or for another program."""
+    from pensrv.exports.page import as_page
 
-    lines = map(_catalogue(given).export, names)
-    sys.stdout.buffer.writelines(lines if form == "jsonl" else map(str.encode, svg.sheet(map(as_page, lines))))
+    output.deliver(map(as_page, map(_catalogue(given).export, names)), form, folder, ink=True)
 
 
 @sessions.command()

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import msgspec
+
 from pensrv_protocol.ink import Stroke
+from pensrv_protocol.messages import StoredStroke
 from pensrv_protocol.results import Reading
 
 
@@ -13,3 +16,18 @@ class Page(NamedTuple):
     id: str | int | None
     strokes: Sequence[Stroke]
     reading: Reading
+
+    def by_id(self) -> dict[str, Stroke]:
+        """The strokes in drawing order, under the ids that the shapes use."""
+        return {each.id if isinstance(each, StoredStroke) else str(i): each for i, each in enumerate(self.strokes)}
+
+
+class _Stored(Reading):
+    id: str
+    strokes: list[StoredStroke]
+
+
+def as_page(line: bytes) -> Page:
+    """From a session as the daemon gives it in JSON."""
+    sketch = msgspec.json.decode(line, type=_Stored)
+    return Page(sketch.id, sketch.strokes, sketch)

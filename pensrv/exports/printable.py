@@ -1,6 +1,15 @@
 """Keeping other people's text from steering a terminal or breaking a document."""
 
+from html import escape
+
 
 def printable(text: object) -> str:
     """The text on one line, with control characters written as escapes."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in str(text))
+    if (text := str(text)).isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def xml_text(text: object) -> str:
+    """Safe between tags and within quotes."""
+    return escape(printable(text))

@@ -1,73 +1,43 @@
-"""Ink and its fits as one SVG sheet, with a cell for each sketch."""
+"""A page as a picture, at its own size: clean shapes, and handwriting as it was written."""
 
-import math
-from collections.abc import Iterable, Iterator
-from html import escape
+from collections.abc import Iterator
 
+from pensrv.exports.figures import Figure, Look, figures
 from pensrv.exports.page import Page
-from pensrv.exports.printable import printable
-from pensrv_protocol.ink import Stroke
-from pensrv_protocol.messages import StoredStroke
+from pensrv.exports.paths import decimal, span, trace
+from pensrv.exports.printable import xml_text
 
-SHEET = 1200
-SMALLEST_CELL = 200
-CAPTION = 18
-STYLE = """<style>
-path{fill:none;stroke-linecap:round;stroke-linejoin:round}
-.ink{stroke:#9aa0a6}.fit{stroke:#1558d6}
-text{font-family:sans-serif;fill:#b3261e}.id{fill:#444;font-size:12px}
-</style>"""
+MARGIN = 16
 
 
-def sheet(pages: Iterable[Page]) -> Iterator[str]:
-    """The grid depends on how many sketches there are, so nothing is written until all are read."""
-    drawings = [(page.id, *_drawing(page)) for page in pages]
-    columns = max(1, min(math.ceil(math.sqrt(len(drawings))), SHEET // SMALLEST_CELL))
-    cell = SHEET // columns
-    height = max(1, math.ceil(len(drawings) / columns)) * (cell + CAPTION)
-    yield f'<svg xmlns="http://www.w3.org/2000/svg" width="{SHEET}" height="{height}" viewBox="0 0 {SHEET} {height}">\n'
-    yield f'{STYLE}\n<rect width="100%" height="100%" fill="#fff"/>\n'
-    for number, (id, (left, top, size), paths, labels) in enumerate(drawings):
-        x, y = number % columns * cell, number // columns * (cell + CAPTION)
-        scale = cell / size
-        yield f'<svg x="{x}" y="{y}" width="{cell}" height="{cell + CAPTION}">\n'
-        yield f'<text class="id" x="4" y="14">{_text(id)}</text>\n'
-        place = f"translate(0 {CAPTION}) scale({scale!r}) translate({-left!r} {-top!r})"
-        yield f'<g transform="{place}" stroke-width="{1.5 / scale!r}">\n{paths}</g>\n'
-        for label_x, label_y, label in labels:
-            at = f'x="{(label_x - left) * scale:.1f}" y="{(label_y - top) * scale + CAPTION - 3:.1f}"'
-            yield f'<text {at} font-size="11">{_text(label)}</text>\n'
-        yield "</svg>\n"
+def write(page: Page) -> Iterator[str]:
+    drawn = figures(page)
+    corner, size = span(z for figure in drawn for run in figure.runs for z in run)
+    margin = MARGIN + max((Look.of(stroke).width for stroke in page.strokes), default=0) / 2
+    left, top = decimal(corner.real - margin), decimal(corner.imag - margin)
+    width, height = decimal(size.real + 2 * margin), decimal(size.imag + 2 * margin)
+    yield f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
+    yield f' viewBox="{left} {top} {width} {height}" fill="none" stroke-linecap="round" stroke-linejoin="round">\n'
+    yield f"<title>{xml_text(page.id)}</title>\n"
+    for figure in drawn:
+        yield f'<g id="{figure.id}" data-label="{xml_text(figure.label)}">{"".join(_paths(figure))}</g>\n'
     yield "</svg>\n"
 
 
-def _drawing(page: Page) -> tuple[tuple[float, float, float], str, list[tuple[float, float, str]]]:
-    """The square to show (left, top, size), the paths, and each label with its place."""
-    strokes = {
-        stroke.id if isinstance(stroke, StoredStroke) else str(i): stroke for i, stroke in enumerate(page.strokes)
-    }
-    paths = [f'<path class="ink" d="{_trace(stroke)}"/>\n' for stroke in page.strokes]
-    labels = []
-    for shape in page.reading.shapes:
-        best = shape.interpretations[0]
-        if best.path:
-            paths.append(f'<path class="fit" d="{escape(best.path)}"/>\n')
-        left, top, _, _ = _bounds([strokes[id] for id in shape.strokes])
-        labels.append((left, top, f"{best.label} {best.confidence:.0%}"))
-    left, top, right, bottom = _bounds(list(page.strokes)) if page.strokes else (0, 0, 1, 1)
-    size = 1.2 * max(right - left, bottom - top, 1e-6)
-    return ((left + right - size) / 2, (top + bottom - size) / 2, size), "".join(paths), labels
+def _paths(figure: Figure) -> Iterator[str]:
+    if not figure.path:
+        yield from (_path(trace(stroke), Look.of(stroke)) for stroke in figure.strokes)
+        return
+    look, path = figure.look, figure.path
+    if figure.geometry.get("dashed"):
+        # An arrow's heads follow its shaft, and stay unbroken.
+        path, move, heads = path[1:].partition("M") if figure.label == "arrow" else (path[1:], "", "")
+        yield _path("M" + path, look, f' stroke-dasharray="{decimal(4 * look.width)}"')
+        path = move + heads
+    if path:
+        yield _path(path, look, f' fill="{look.color}"' if figure.filled else "")
 
 
-def _bounds(strokes: list[Stroke]) -> tuple[float, float, float, float]:
-    xs, ys = [x for stroke in strokes for x in stroke.x], [y for stroke in strokes for y in stroke.y]
-    return min(xs), min(ys), max(xs), max(ys)
-
-
-def _trace(stroke: Stroke) -> str:
-    points = [f"{x:.10g} {y:.10g}" for x, y in zip(stroke.x, stroke.y)]
-    return f"M{points[0]}L{' '.join(points[1:] or points)}"  # a lone point needs a line to itself to show
-
-
-def _text(value: object) -> str:
-    return escape(printable(value))
+def _path(data: str, look: Look, more: str = "") -> str:
+    more += f' opacity="{decimal(look.opacity)}"' if look.opacity < 1 else ""
+    return f'<path d="{xml_text(data)}" stroke="{look.color}" stroke-width="{decimal(look.width)}"{more}/>'

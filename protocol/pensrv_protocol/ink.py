@@ -1,13 +1,15 @@
 """Strokes and sketches. x grows right and y down, in CSS pixels."""
 
-from collections.abc import Sized
-from typing import Annotated
+import re
+from collections.abc import Iterable, Sized
+from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 MAX_POINTS = 20_000
 MAX_STROKES = 100_000
 MAX_COORDINATE = 1e9
+MAX_WIDTH = 10_000
 
 Coordinate = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Zoom = Annotated[float, Meta(ge=1e-6, le=1e6, description="Screen pixels per unit, so that tolerances follow the hand")]
@@ -28,9 +30,38 @@ class Stroke(Struct, omit_defaults=True, gc=False):
     t: list[float | None] | None = None
     p: list[float | None] | None = None
     zoom: Zoom = 1.0
+    meta: Any = None
 
     def __post_init__(self) -> None:
         check_lengths(self.x, self.y, self.t, self.p)
+
+
+def bounds(strokes: Iterable[Stroke]) -> tuple[float, float, float, float]:
+    """Left, top, right and bottom; all 0 if there are no strokes."""
+    boxes = [(min(stroke.x), min(stroke.y), max(stroke.x), max(stroke.y)) for stroke in strokes]
+    lefts, tops, rights, bottoms = zip(*boxes or [(0.0, 0.0, 0.0, 0.0)])
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+class Pen(Struct, frozen=True, omit_defaults=True, gc=False):
+    """How a stroke looks: the part of its `meta` that files carry. What is None takes the reader's default."""
+
+    color: str | None = None
+    width: float | None = None
+    opacity: float | None = None
+
+    @classmethod
+    def of(cls, meta: Any) -> "Pen":
+        """`meta` is whatever a client sent, so only well-formed values are kept."""
+        color, width, opacity = map((meta if isinstance(meta, dict) else {}).get, cls.__struct_fields__)
+        return cls(
+            color.lower() if isinstance(color, str) and re.fullmatch("#[0-9a-fA-F]{6}", color) else None,
+            width if type(width) in (int, float) and 0 < (width or 0) <= MAX_WIDTH else None,
+            opacity if type(opacity) is float and 0 < opacity < 1 else None,
+        )
+
+    def as_meta(self) -> dict[str, Any] | None:
+        return to_builtins(self) or None
 
 
 class Labelled(Struct, omit_defaults=True):
