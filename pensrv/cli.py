@@ -12,6 +12,7 @@ from pensrv.commands.learn import evaluate, train
 from pensrv.commands.recognize import recognize
 from pensrv.commands.serve import serve
 from pensrv.commands.sessions import sessions
+from pensrv.commands.sharing import link, token
 from pensrv.exports.printable import printable
 
 
@@ -33,7 +34,8 @@ class Program(click.Group):
 
 
 @click.group(
-    cls=Program, commands=[serve, recognize, watch, record, replay, sessions, devices, install, train, evaluate]
+    cls=Program,
+    commands=[serve, recognize, watch, record, replay, sessions, link, token, devices, install, train, evaluate],
 )
 @click.version_option(package_name="pensrv")
 @click.help_option("-h", "--help")

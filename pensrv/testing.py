@@ -15,6 +15,7 @@ from pensrv.journal.sqlite import SqliteJournal
 from pensrv.replay import replay
 from pensrv.server.access import Access
 from pensrv.server.daemon import Server, Service, bind, make_hub
+from pensrv.server.tokens import Tokens
 from pensrv_clients.client import Client, connect
 from pensrv_drivers.files import BadFile
 from pensrv_drivers.sources import events_of, read_sources
@@ -30,13 +31,14 @@ class Daemon:
     def __init__(self, state_dir: Path | None = None, services: Sequence[Service] = ()) -> None:
         warm_up()
         self._scratch = tempfile.TemporaryDirectory(prefix="pensrv-")
-        self._journal = SqliteJournal(state_dir or Path(self._scratch.name))
+        folder = state_dir or Path(self._scratch.name)
+        self._journal = SqliteJournal(folder)
         self.hub = make_hub(Board, self._journal)
         self.token = secrets.token_urlsafe()
         self._socket = bind("127.0.0.1", 0)
         self._socket.listen()  # so that clients can connect before the thread is up
         self.url = f"ws://127.0.0.1:{self._socket.getsockname()[1]}"
-        self._server = Server(Access(self.token), Board, self.hub, services)
+        self._server = Server(Access(self.token, Tokens(folder)), Board, self.hub, services)
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()

@@ -124,7 +124,7 @@ class Served:
         command = [*launcher, *PENSRV, "serve", *map(str, options)]
         self.process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **how)
         self.log = ""
-        while not (ready := re.search(r"ready at (ws://.*:(\d+))/", self.log)):
+        while not (ready := re.search(r"ready at (wss?://.*:(\d+))/", self.log)):
             line = self.process.stderr.readline()
             assert line, self.log
             self.log += line

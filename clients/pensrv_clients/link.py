@@ -34,18 +34,25 @@ class Link:
         self, settings: Settings, session: str, hello: Hello, receive: Callable[[ServerMessage], None]
     ) -> None:
         self._settings = settings
-        self._url = f"{settings.daemon_url}/v1/sessions/{session}"
+        self._session = session
         self._hello = hello
         self._receive = receive
         self._sending = asyncio.Lock()
         self._backlog: deque[bytes] | None = None
         self._resuming: asyncio.Task[None] | None = None
 
+    @property
+    def _url(self) -> str:
+        """Worked out each time, as a daemon may come back with TLS."""
+        return f"{self._settings.daemon_url}/v1/sessions/{self._session}"
+
     async def open(self) -> None:
         """Connect once. Raises `ConnectionError` if that may work later, or else `Refused` or `BadSettings`."""
-        local = self._settings.local
+        local, tls = self._settings.local, self._settings.client_tls()
         try:
-            socket = await connect(self._url, compression=None, proxy=None if local else True, logger=_frames_log)
+            socket = await connect(
+                self._url, compression=None, proxy=None if local else True, ssl=tls, logger=_frames_log
+            )
         except InvalidURI:
             raise BadSettings(f"{self._settings.url!r} is not a URL like ws://127.0.0.1:8765") from None
         except InvalidStatus as error:

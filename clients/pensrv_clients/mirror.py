@@ -13,6 +13,7 @@ class Mirror:
         self.epoch = ""
         self.rev = self.saved = 0
         self.config = Config()
+        self.listen_only = False
         self.shapes: dict[str, Shape] = {}
         self.strokes: dict[str, StoredStroke] = {}
         self._open: dict[str, StoredStroke] = {}
@@ -35,6 +36,7 @@ class Mirror:
                 return None
             pages, self._pages = self._pages, []
             self.epoch, self.rev, self.saved, self.config = message.epoch, message.rev, message.saved, message.config
+            self.listen_only = message.listen_only
             self.shapes = {shape.id: shape for page in pages for shape in page.shapes}
             self.strokes, self._open = _joined([piece for page in pages for piece in page.strokes or ()]), {}
             return replace(self.snapshot(ink=message.strokes is not None), ref=message.ref)
@@ -42,7 +44,18 @@ class Mirror:
 
     def snapshot(self, ink: bool) -> Snapshot:
         shapes, strokes = list(self.shapes.values()), list(self.strokes.values()) if ink else None
-        return Snapshot(self.epoch, self.rev, self.saved, self.config, shapes, [], page=0, more=False, strokes=strokes)
+        return Snapshot(
+            self.epoch,
+            self.rev,
+            self.saved,
+            self.config,
+            shapes,
+            [],
+            page=0,
+            more=False,
+            strokes=strokes,
+            listen_only=self.listen_only,
+        )
 
     def add_own(self, inks: list[Ink]) -> None:
         """The daemon does not send a client its own ink. Call this just before the update that answers it."""

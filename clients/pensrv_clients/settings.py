@@ -2,16 +2,18 @@
 
 import ipaddress
 import os
+import ssl
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import msgspec
 import platformdirs
 
 TOKEN_FILE = "token"
+CERTIFICATE_FILE = "certificate-{port}.pem"
 SYSTEM_FOLDER = Path("/run/pensrv")
 
 
@@ -48,6 +50,8 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     model: str | None = None
     allow_host: list[str] = []
     allow_origin: list[str] = []
+    tls_cert: str | None = None
+    tls_key: str | None = None
     mqtt: str | None = None
     mqtt_password: str | None = None
     mqtt_ca: str | None = None
@@ -69,6 +73,10 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     @property
     def daemon_url(self) -> str:
         """Where a client connects."""
+        return "wss" + self._address.removeprefix("ws") if not self.url and self._certificate() else self._address
+
+    @property
+    def _address(self) -> str:
         if self.url:
             url = self.url.rstrip("/")
             return "ws" + url.removeprefix("http") if url.startswith(("http://", "https://")) else url
@@ -78,7 +86,7 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     @property
     def local(self) -> bool:
         """Whether `daemon_url` is the daemon that these settings start. No other is shown the stored token."""
-        host = urlsplit(self.daemon_url).hostname
+        host = urlsplit(self._address).hostname
         try:
             return host in ("localhost", self.host) or ipaddress.ip_address(host or "").is_loopback
         except ValueError:
@@ -93,9 +101,38 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         if self.state_dir or not self.local:
             return None
         try:
-            return read_secret(system_token_file(urlsplit(self.daemon_url).port or 80))
+            return read_secret(system_token_file(self._port()))
         except (OSError, ValueError):
             return None
+
+    def board_link(self, session: str, token: str) -> str:
+        """It opens the whiteboard. A browser sends the part after `#` to no server, so no access log has it."""
+        return f"http{self.daemon_url.removeprefix('ws')}/#board={session}&token={quote(token.strip(), safe='')}"
+
+    def client_tls(self) -> ssl.SSLContext | None:
+        """How a client checks the daemon, if `daemon_url` is encrypted."""
+        if not self.daemon_url.startswith("wss://"):
+            return None
+        if not (certificate := self._certificate()):
+            return ssl.create_default_context()
+        # Only this very certificate passes, so neither its issuer nor the names in it matter.
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname = False
+        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+        context.load_verify_locations(cadata=certificate)
+        return context
+
+    def _certificate(self) -> str | None:
+        """What a local daemon that serves TLS left beside its token."""
+        folder = SYSTEM_FOLDER if self.system_token() else self.state_folder
+        try:
+            return read_secret(folder / CERTIFICATE_FILE.format(port=self._port())) if self.local else None
+        except (OSError, ValueError):
+            return None
+
+    def _port(self) -> int:
+        address = urlsplit(self._address)
+        return address.port or (443 if address.scheme == "wss" else 80)
 
 
 def load_settings(config: Path | None = None, **options: Any) -> Settings:

@@ -1,6 +1,8 @@
 """`pensrv serve`."""
 
+import ipaddress
 import logging
+import os
 import signal
 import sys
 from typing import Any
@@ -8,6 +10,7 @@ from typing import Any
 import click
 
 from pensrv.commands import options, tablet_options
+from pensrv.commands.sharing import FIRST_BOARD
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +24,8 @@ log = logging.getLogger(__name__)
 @tablet_options.reading
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name that clients may reach the daemon by.")
 @click.option("--allow-origin", multiple=True, metavar="URL", help="A web origin whose pages may connect.")
+@click.option("--tls-cert", metavar="FILE", help="Serve https and wss with this PEM certificate, and its chain.")
+@click.option("--tls-key", metavar="FILE", help="Its key, if that is a file of its own.")
 @click.option("--mqtt", metavar="URL", help="A broker to use too, as mqtt://USER@HOST:PORT or mqtts://...")
 @click.option("--mqtt-ca", metavar="FILE", help="Trust these certificates for mqtts, in place of the system's.")
 @click.option("--mqtt-cert", metavar="FILE", help="A certificate to show the broker.")
@@ -32,16 +37,17 @@ def serve(**given: Any) -> None:
     Each option can also come from a PENSRV_* variable or the TOML file. The token is PENSRV_TOKEN, or else one that
     is made at the first start and kept in the state folder. The broker's password is PENSRV_MQTT_PASSWORD.
     """
-    from msgspec.structs import replace
-
     from pensrv.journal.sqlite import SqliteJournal
     from pensrv.server.access import Access, keep_token
     from pensrv.server.daemon import Server, Service, allow_many_connections, bind, keep_collections_short, make_hub
+    from pensrv.server.tls import announce, load_tls
+    from pensrv.server.tokens import Tokens
     from pensrv.systemd import manager
     from pensrv.tablets.service import Tablets
-    from pensrv_clients.settings import TOKEN_FILE, load_settings
+    from pensrv_clients.settings import SYSTEM_FOLDER, TOKEN_FILE, Settings, load_settings
 
     settings = manager.with_credentials(load_settings(**given))
+    tls = load_tls(settings)
     sockets = manager.passed_sockets()
     hosts = [name.lower() for name in (settings.host, *settings.allow_host)]
     origins = [_origin(url) for url in settings.allow_origin]
@@ -52,7 +58,7 @@ def serve(**given: Any) -> None:
         services.append(Bridge(settings).run)
     journal = SqliteJournal(settings.state_folder)  # first, as it is also the folder's lock
     click.get_current_context().call_on_close(journal.close)
-    access = Access(settings.token or keep_token(settings.state_folder), hosts, origins)
+    access = Access(settings.token or keep_token(settings.state_folder), Tokens(settings.state_folder), hosts, origins)
     try:
         sockets = sockets or [bind(settings.host, settings.port)]
     except OSError as error:
@@ -61,18 +67,36 @@ def serve(**given: Any) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
     new_board = options.board_maker(settings.model_file)
-    server = Server(access, new_board, make_hub(new_board, journal, settings.model_file), services)
-    server.config.load()
+    server = Server(
+        access, new_board, make_hub(new_board, journal, settings.model_file), services, tls.context if tls else None
+    )
     allow_many_connections()
     keep_collections_short()
-    manager.share_token(access.token, (sock.getsockname()[1] for sock in sockets))
+    ports = [sock.getsockname()[1] for sock in sockets]
+    manager.share_token(access.token, ports)
+    announce(tls, settings.state_folder, ports)
+    if os.environ.get("RUNTIME_DIRECTORY") == str(SYSTEM_FOLDER):
+        announce(tls, SYSTEM_FOLDER, ports)
     for sock in sockets:
         sock.listen(server.config.backlog)
     host, port = sockets[0].getsockname()[:2]
-    url = replace(settings, url=None, host=host, port=port).daemon_url
+    if not tls and not ipaddress.ip_address(host).is_loopback:
+        log.warning("Other machines can connect, and tokens and ink travel unencrypted; see --tls-cert")
+    name = settings.host if tls else host  # a certificate is made out to the name, and not to its address
+    here = Settings(host=name, port=port, state_dir=str(settings.state_folder))
+    _show_link(here.board_link(FIRST_BOARD, access.token))
     token = "the one that you set" if settings.token else f"in {settings.state_folder / TOKEN_FILE}"
-    log.info("pensrv is ready at %s/v1/sessions/NAME. The token is %s", url, token)
+    log.info("pensrv is ready at %s/v1/sessions/NAME. The token is %s", here.daemon_url, token)
     server.run(sockets)
+
+
+def _show_link(link: str) -> None:
+    """The link holds the token, so only a terminal gets it. A file or a pipe may be a log."""
+    for stream in (sys.stdout, sys.stderr):
+        if stream and stream.isatty():
+            click.echo(f"\nOpen the whiteboard: {link}\n", stream)
+            return
+    log.info("The whiteboard is at %s, and `pensrv link` prints the link that opens it", link.partition("#")[0])
 
 
 def _origin(url: str) -> str:

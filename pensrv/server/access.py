@@ -2,28 +2,44 @@
 
 import hmac
 import ipaddress
-import os
 import secrets
-import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from pensrv.server.private import write_private
+from pensrv.server.tokens import Grant, Tokens
 from pensrv_clients.settings import TOKEN_FILE, stored_token
 from pensrv_protocol.errors import Refused
+
+WRONG = "the token is missing, wrong or revoked"
 
 
 @dataclass(frozen=True)
 class Access:
     token: str = field(repr=False)
+    tokens: Tokens
     hosts: Sequence[str] = ()
     origins: Sequence[str] = ()
 
-    def check_token(self, token: str | None) -> None:
-        if not hmac.compare_digest((token or "").encode(), self.token.encode()):
-            raise Refused("unauthorized", "the token is missing or wrong")
+    def check_owner(self, token: str | None) -> None:
+        """Pass only the daemon's own token."""
+        if not self._is_owner(token):
+            why = "this needs the daemon's own token" if self.tokens.find(token or "") else WRONG
+            raise Refused("unauthorized", why)
+
+    def check_session(self, token: str | None, session: str, draw: bool = False) -> Grant | None:
+        """Pass a token that may listen to this session, or draw in it. The daemon's own needs no grant."""
+        if self._is_owner(token):
+            return None
+        if not (grant := self.tokens.find(token or "")):
+            raise Refused("unauthorized", WRONG)
+        if grant.session != session:
+            raise Refused("unauthorized", "this token is for another session")
+        if draw and grant.listen_only:
+            raise Refused("unauthorized", "this token may only listen")
+        return grant
 
     def check_headers(self, host: str, origin: str | None) -> None:
         """Keep out the pages of other sites. Scripts send no Origin, and pass."""
@@ -31,6 +47,9 @@ class Access:
             raise Refused("unauthorized", "this Host is not allowed; start the daemon with --allow-host to add it")
         if origin is not None and origin.lower() not in (*self.origins, f"http://{host}", f"https://{host}"):
             raise Refused("unauthorized", "this Origin is not allowed; start the daemon with --allow-origin to add it")
+
+    def _is_owner(self, token: str | None) -> bool:
+        return hmac.compare_digest((token or "").encode(), self.token.encode())
 
     def _is_ours(self, host: str) -> bool:
         """Any other name may be a hostile site's, whose DNS now points here."""
@@ -44,15 +63,7 @@ class Access:
 def keep_token(state_dir: Path) -> str:
     """The token in the state folder, made at the first start."""
     state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if token := stored_token(state_dir):
-        return token
-    # The temporary file is private from the start, and the rename means that no client reads half a token.
-    descriptor, temporary = tempfile.mkstemp(dir=state_dir)
-    try:
-        with os.fdopen(descriptor, "w") as file:
-            file.write(token := secrets.token_urlsafe(32))
-        os.replace(temporary, state_dir / TOKEN_FILE)
-    finally:
-        with suppress(FileNotFoundError):
-            os.unlink(temporary)
+    if not (token := stored_token(state_dir)):
+        token = secrets.token_urlsafe(32)
+        write_private(state_dir / TOKEN_FILE, token.encode())
     return token

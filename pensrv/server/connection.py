@@ -98,6 +98,7 @@ class Connection(asyncio.Protocol):
             return
         self._busy = False
         if self._lost and self._seat:
+            self._access.tokens.users.pop(self._revoked, None)
             self._hub.leave(*self._seat)
         elif self._paused and not self._transport.is_closing():
             self._paused = False
@@ -124,16 +125,23 @@ class Connection(asyncio.Protocol):
             hello = codec.decode_client(data)
             if not isinstance(hello, Hello):
                 raise Refused("bad_message", "the first message must be `hello`")
-            self._access.check_token(hello.token)
+            grant = self._access.check_session(hello.token, self._name)
             room = self._hub.enter(self._name)
         except Refused as why:
             self._dismiss(codec, why)
             return
         self._deadline.cancel()
         peer = Peer(Outbox(partial(self._wire.send, codec), lambda: room.lane.run(room.catch_up(peer))), codec)
+        if grant:
+            peer.listen_only = grant.listen_only
+            self._access.tokens.users[self._revoked] = grant
         self._seat, self._lane = (room, peer), room.lane
         self._hub.listen(room, peer)
         self._wire.put_back((codec, data))  # now for the session itself
+
+    def _revoked(self) -> None:
+        assert self._seat
+        self._dismiss(self._seat[1].codec, Refused("unauthorized", "this token was revoked"))
 
     def _dismiss(self, codec: Codec, why: Refused) -> None:
         self._wire.send(codec, codec.encode(Error(why.code, str(why))))

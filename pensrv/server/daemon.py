@@ -4,6 +4,7 @@ import asyncio
 import gc
 import hashlib
 import socket
+import ssl
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import partial
@@ -33,7 +34,14 @@ class Server(uvicorn.Server):
     sooner; if one raises, the server stops cleanly and raises that.
     """
 
-    def __init__(self, access: Access, new_board: NewBoard, hub: Hub, services: Sequence[Service] = ()) -> None:
+    def __init__(
+        self,
+        access: Access,
+        new_board: NewBoard,
+        hub: Hub,
+        services: Sequence[Service] = (),
+        tls: ssl.SSLContext | None = None,
+    ) -> None:
         websocket: Any = partial(Connection, hub, access)
         config = uvicorn.Config(
             make_app(access, new_board, hub),
@@ -47,6 +55,8 @@ class Server(uvicorn.Server):
             date_header=False,
             timeout_graceful_shutdown=2,
         )
+        config.load()
+        config.ssl = tls
         super().__init__(config)
         self.hub = hub
         self._services = services

@@ -11,15 +11,16 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pensrv import metrics, oneshot
 from pensrv.journal.base import JournalError
-from pensrv.server import page
+from pensrv.server import page, sharing
 from pensrv.server.access import Access
+from pensrv.server.web import bearer, json_response, read_body
 from pensrv.sessions import shelving
 from pensrv.sessions.hub import Hub
 from pensrv.sessions.lane import finish
@@ -49,42 +50,41 @@ _decode_stroke = msgspec.json.Decoder(Stroke).decode
 
 
 def make_app(access: Access, new_board: NewBoard, hub: Hub) -> Starlette:
-    def authorize(request: Request) -> None:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        access.check_token(token.strip() if scheme.lower() == "bearer" else None)
-
     async def healthz(request: Request) -> Response:
         return PlainTextResponse("ok\n")
 
     async def recognize(request: Request) -> Response:
-        authorize(request)
+        access.check_owner(bearer(request))
         posted = await _read_sketch(request)
         answer = bytearray()
         await finish(_answer(new_board(posted.labels), posted, answer))
         return Response(bytes(answer), media_type="application/json")
 
     async def scrape(request: Request) -> Response:
-        authorize(request)
+        access.check_owner(bearer(request))
         metrics.sessions.set(len(hub.rooms))
         metrics.unsaved.set(hub.shelf.unsaved)
         return Response(generate_latest(metrics.REGISTRY), media_type=CONTENT_TYPE_LATEST)
 
     async def sessions(request: Request) -> Response:
-        authorize(request)
-        return Response(JSON.encode(await hub.shelf.journal.summaries()), media_type="application/json")
+        access.check_owner(bearer(request))
+        return json_response(await hub.shelf.journal.summaries())
 
-    async def session(request: Request) -> Response:
-        authorize(request)
+    async def export(request: Request) -> Response:
         name = request.path_params["name"]
+        access.check_session(bearer(request), name)
+        return StreamingResponse(_trickle(await shelving.export(hub, name)), media_type="application/json")
+
+    async def delete(request: Request) -> Response:
+        access.check_owner(bearer(request))
+        name = request.path_params["name"]
+        shared = await access.tokens.revoke_all(name)  # first, so that no guest draws the session back to life
         try:
-            if request.method == "DELETE":
-                await shelving.delete(hub, name)
-                return Response(status_code=204)
-            return StreamingResponse(_trickle(await shelving.export(hub, name)), media_type="application/json")
+            await shelving.delete(hub, name)
         except Refused as why:
-            if why.code != "not_found":
+            if why.code != "not_found" or not shared:  # a session may have tokens before it has ink
                 raise
-            return _error(why, 404)
+        return Response(status_code=204)
 
     return Starlette(
         routes=[
@@ -92,7 +92,9 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub) -> Starlette:
             Route("/metrics", scrape),
             Route("/v1/recognize", recognize, methods=["POST"]),
             Route("/v1/sessions", sessions),
-            Route("/v1/sessions/{name}", session, methods=["GET", "DELETE"]),
+            Route("/v1/sessions/{name}", export),
+            Route("/v1/sessions/{name}", delete, methods=["DELETE"]),
+            *sharing.routes(access),
             *page.routes(),
         ],
         middleware=[
@@ -116,17 +118,7 @@ async def _trickle(pieces: list[bytes]) -> AsyncIterator[bytes]:
 
 
 async def _read_sketch(request: Request) -> Posted:
-    too_large = Refused("too_large", f"a posted sketch may take up to {MAX_BODY_BYTES:,} bytes")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MAX_BODY_BYTES:
-                raise too_large
-    except ClientDisconnect:
-        raise Refused("bad_message", "the body was cut short") from None
+    body = await read_body(request, MAX_BODY_BYTES, "a posted sketch")
     try:
         posted = _decode_posted(body)
     except UNREADABLE as error:
@@ -163,16 +155,16 @@ async def _on_refused(request: Request, why: Exception) -> Response:
         why = Refused("storage", f"the journal failed: {why}")
     if why.code == "unauthorized":
         return _error(why, 401, {"WWW-Authenticate": "Bearer"})
+    if why.code == "not_found" and request.path_params:  # the path names it, and not the body
+        return _error(why, 404)
     return _error(why, STATUSES.get(why.code, 400))
 
 
 async def _on_no_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    why = Refused(
-        "not_found", "the routes are /healthz, /metrics, POST /v1/recognize, /v1/sessions and /v1/sessions/NAME"
-    )
+    why = Refused("not_found", f"there is no route or file for {request.method} {request.scope['path']!r:.80}")
     return _error(why, error.status_code, dict(error.headers or {}))
 
 
 def _error(why: Refused, status: int, headers: dict[str, str] | None = None) -> Response:
-    return Response(JSON.encode(Error(why.code, str(why))), status, headers, "application/json")
+    return json_response(Error(why.code, str(why)), status, headers)
