@@ -13,14 +13,12 @@ from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
 import msgspec
 
-from pensrv.exports.page import Page
 from pensrv.journal.base import Journal, JournalBusy, Summary
 from pensrv.journal.sqlite import FILE, SqliteJournal
 from pensrv.server.tokens import Grant, Issued, Tokens
 from pensrv_clients.settings import BadSettings, Settings
 from pensrv_protocol.errors import Refused
-from pensrv_protocol.messages import Error, StoredStroke, check_session_name
-from pensrv_protocol.results import Reading
+from pensrv_protocol.messages import Error, check_session_name
 
 if TYPE_CHECKING:
     from pensrv.sessions.hub import Hub
@@ -134,13 +132,3 @@ def open_catalogue(settings: Settings) -> Iterator[Catalogue]:
             yield Local(settings, journal, runner)
     else:
         yield Remote(settings)
-
-
-class _Exported(Reading):
-    id: str
-    strokes: list[StoredStroke]
-
-
-def as_page(line: bytes) -> Page:
-    sketch = msgspec.json.decode(line, type=_Exported)
-    return Page(sketch.id, sketch.strokes, sketch)

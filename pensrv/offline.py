@@ -28,7 +28,7 @@ def read_file(
         if isinstance(source, Recording):
             yield _play(source, path, Session(new_board(labels), epoch=""), keep_labels=labels is not None)
         else:
-            yield Page(source.id, source.strokes, oneshot.read(new_board(labels), source.strokes))
+            yield Page(source.id, source.strokes, oneshot.read(new_board(labels), source.strokes), source.objects)
 
 
 def _play(recording: Recording, path: Path, session: Session, keep_labels: bool) -> Page:

@@ -136,7 +136,7 @@ def test_sessions_are_listed_exported_and_deleted(serve, tmp_path, running):
     strokes = [{"id": "a", "meta": "a private note", **ring()}, {"id": "b", **line(400, 0, 600, 0)}]
     assert json.loads(exported) == {"id": "s", "strokes": strokes, "shapes": shapes, "symbols": []}
     assert owned(json.loads(run("recognize", "-", "--format", "jsonl", stdin=exported).stdout)["shapes"]) == ["0", "1"]
-    assert sessions("export", "s", "--format", "svg").stdout.count('class="ink"') == 2
+    assert sessions("export", "s", "--format", "sheet").stdout.count('class="ink"') == 2
     assert sessions("delete", "s").returncode == 0
     assert not any(b"a private note" in path.read_bytes() for path in (tmp_path / "state").iterdir())
     for command in ("export", "delete"):

@@ -84,7 +84,9 @@ def _connector(figure: Figure) -> Element:
     """Only arrows bind, so a line that joins something is an arrow without heads."""
     heads = figure.geometry.get("heads", 0)
     start, end = (target and {"elementId": target.id, "focus": 0, "gap": GAP} for target in figure.ends)
-    return _line("arrow" if heads or start or end else "line", figure.points) | {
+    # Excalidraw makes a head no longer than half the last step, so a curve takes fewer and longer ones.
+    points = figure.points[:-1:3] + figure.points[-1:] if figure.curved else figure.points
+    return _line("arrow" if heads or start or end else "line", points) | {
         "id": figure.id,
         "roundness": {"type": SMOOTH} if figure.curved else None,
         "startArrowhead": "arrow" if heads > 1 else None,

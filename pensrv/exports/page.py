@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from pensrv_protocol.ink import Stroke
+from pensrv_protocol.ink import Labelled, Stroke
 from pensrv_protocol.messages import StoredStroke
 from pensrv_protocol.results import Reading
 
@@ -16,6 +16,7 @@ class Page(NamedTuple):
     id: str | int | None
     strokes: Sequence[Stroke]
     reading: Reading
+    objects: Sequence[Labelled] = ()  # the labels that came with the ink
 
     def by_id(self) -> dict[str, Stroke]:
         """The strokes in drawing order, under the ids that the shapes use."""

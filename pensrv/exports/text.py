@@ -18,8 +18,10 @@ def json_line(value: object) -> str:
 
 def jsonl(pages: Iterable[Page], ink: bool) -> Iterator[str]:
     for page in pages:
-        line = {"id": page.id, "shapes": page.reading.shapes, "symbols": page.reading.symbols}
-        yield json_line(line | {"strokes": page.strokes} if ink else line)
+        line: dict[str, object] = {"id": page.id, "shapes": page.reading.shapes, "symbols": page.reading.symbols}
+        if ink:
+            line |= {"strokes": page.strokes} | ({"objects": page.objects} if page.objects else {})
+        yield json_line(line)
 
 
 def table(pages: Iterable[Page]) -> Iterator[str]:

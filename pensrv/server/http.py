@@ -1,7 +1,6 @@
 """The daemon's HTTP routes."""
 
-import asyncio
-from collections.abc import AsyncIterator, Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Annotated
 
 import msgspec
@@ -12,15 +11,15 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response, StreamingResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pensrv import metrics, oneshot
 from pensrv.journal.base import JournalError
-from pensrv.server import page, sharing
+from pensrv.server import files, page, sharing
 from pensrv.server.access import Access
-from pensrv.server.web import bearer, json_response, read_body
+from pensrv.server.web import bearer, json_response, read_body, trickled
 from pensrv.sessions import shelving
 from pensrv.sessions.hub import Hub
 from pensrv.sessions.lane import finish
@@ -73,7 +72,7 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub) -> Starlette:
     async def export(request: Request) -> Response:
         name = request.path_params["name"]
         access.check_session(bearer(request), name)
-        return StreamingResponse(_trickle(await shelving.export(hub, name)), media_type="application/json")
+        return trickled(await shelving.export(hub, name), "application/json")
 
     async def delete(request: Request) -> Response:
         access.check_owner(bearer(request))
@@ -94,6 +93,7 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub) -> Starlette:
             Route("/v1/sessions", sessions),
             Route("/v1/sessions/{name}", export),
             Route("/v1/sessions/{name}", delete, methods=["DELETE"]),
+            *files.routes(access, hub),
             *sharing.routes(access),
             *page.routes(),
         ],
@@ -109,12 +109,6 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub) -> Starlette:
         ],
         exception_handlers={Refused: _on_refused, JournalError: _on_refused, HTTPException: _on_no_route},
     )
-
-
-async def _trickle(pieces: list[bytes]) -> AsyncIterator[bytes]:
-    for piece in pieces:
-        yield piece
-        await asyncio.sleep(0)
 
 
 async def _read_sketch(request: Request) -> Posted:

@@ -1,10 +1,15 @@
 """What the HTTP routes share."""
 
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 
 from pensrv_protocol.codec import JSON
 from pensrv_protocol.errors import Refused
+
+CHUNK_BYTES = 2**18
 
 
 def bearer(request: Request) -> str | None:
@@ -29,3 +34,15 @@ async def read_body(request: Request, limit: int, what: str) -> bytearray:
 
 def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     return Response(JSON.encode(value), status, headers, "application/json")
+
+
+def trickled(pieces: Iterable[bytes], media_type: str, headers: dict[str, str] | None = None) -> Response:
+    """A large body, sent in chunks between which the pens have their turn."""
+
+    async def chunks() -> AsyncIterator[bytes]:
+        for piece in pieces:
+            for start in range(0, len(piece), CHUNK_BYTES):
+                yield piece[start : start + CHUNK_BYTES]
+                await asyncio.sleep(0)
+
+    return StreamingResponse(chunks(), headers=headers, media_type=media_type)

@@ -14,7 +14,7 @@ from pensrv_protocol.ink import MAX_STROKES, Sketch
 
 HEAD_BYTES = 4096
 XML = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*<")  # after a byte order mark, if any
-TELLING_KEY = re.compile(rb'"(strokes|drawing|elements)"\s*:|"type"\s*:\s*"(excalidraw)')
+TELLING_KEY = re.compile(rb'"(strokes|drawing|elements)"\s*:\s*\[|"type"\s*:\s*"(excalidraw)')
 
 
 def read_ink(path: Path) -> Iterator[Sketch]:

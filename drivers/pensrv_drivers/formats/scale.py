@@ -6,8 +6,8 @@ from statistics import median_low
 from pensrv_protocol.ink import Stroke, bounds
 
 LONE_STROKE = 200  # pixels: a stroke by itself is most likely a shape
-LETTER = 24  # among many strokes, the middling one is most likely a letter
-SHRINKING = 0.7  # the power of the count that leads from the one to the other
+LETTER = 28  # among many strokes, the middling one is most likely a letter
+SHRINKING = 0.65  # the power of the count that leads from the one to the other
 LARGEST = 50_000
 
 
