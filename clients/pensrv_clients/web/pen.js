@@ -1,0 +1,151 @@
+/** The pen tool, with snapping on hold. */
+
+import { make, percent } from "./dom.js";
+import { inkFigure, shapeFigure } from "./figures.js";
+import { boxOf, centre, clamp, diagonal, distance } from "./geometry.js";
+import { newId, transformed } from "./pensrv.js";
+import { idsOf, withKeep } from "./scene.js";
+
+/** @import {Point} from "./geometry.js" */
+/** @import {Board} from "./main.js" */
+/** @import {Gesture, Interpretation, Matrix, Stroke} from "./pensrv.js" */
+
+// In screen pixels.
+export const TAP = 5;
+const SMALLEST_HELD = 16; // a pen that rests before it sets off has drawn nothing yet
+const SMALLEST_TAPPED = 48; // smaller shapes may be letters that await their dot
+const TREMOR = 6;
+const FADE_MS = 260;
+
+/** @param {Board} board @returns {Gesture} */
+export function draw(board) {
+  const { session, view, settings, selection } = board;
+  const hold = settings.mode === "hold";
+  const meta = { color: settings.color || undefined, width: settings.width / view.zoom, keep: hold || undefined };
+  const pen = session.begin({ zoom: view.zoom, meta });
+  const size = () => diagonal(boxOf(pen.stroke)) * view.zoom;
+  const dismissing = selection.ids.length > 0;
+  selection.set([]);
+
+  /** @type {Gesture | undefined} */
+  let adjusting;
+  const unwatch = session.on("preview", ({ stroke, held, interpretations: [best] }) => {
+    if (!hold || stroke !== pen.stroke.id || !held || !best?.path || size() < SMALLEST_HELD) return;
+    unwatch();
+    pen.end();
+    adjusting = adjust(board, pen.stroke, best);
+  });
+
+  return {
+    add: (samples) => (adjusting ?? pen).add(samples),
+    end() {
+      unwatch();
+      if (adjusting) return adjusting.end();
+      const tapped = size() < TAP ? shapeAt(board, { x: pen.stroke.x[0], y: pen.stroke.y[0] }) : undefined;
+      if (tapped || (dismissing && size() < TAP)) {
+        pen.cancel();
+        return selection.set(tapped ?? []);
+      }
+      pen.end()?.then(
+        () => celebrate(board, pen.stroke),
+        () => {}, // the session's `error` event reports it
+      );
+    },
+    cancel() {
+      unwatch();
+      (adjusting ?? pen).cancel();
+    },
+  };
+}
+
+/** The strokes of a shape whose outline is here. @param {Board} board @param {Point} point */
+function shapeAt({ session, scene, view }, point) {
+  const large = scene.touching(point, TAP / view.zoom).filter(({ box }) => diagonal(box) * view.zoom > SMALLEST_TAPPED);
+  return idsOf(large)
+    .map((id) => session.shapeOf(id))
+    .findLast((shape) => shape?.interpretations[0].path)?.strokes;
+}
+
+/**
+ * After a hold, the pen drags the shape. The snap is an edit of its own, so that one undo gives the ink back.
+ * @param {Board} board @param {Stroke} stroke @param {Interpretation} reading @returns {Gesture}
+ */
+function adjust({ session, scene, stage, view }, stroke, reading) {
+  const held = { x: stroke.x[stroke.x.length - 1], y: stroke.y[stroke.y.length - 1] };
+  /** @type {Matrix} */
+  let matrix = [1, 0, 0, 1, 0, 0];
+  let moved = false;
+  const unhide = scene.hide([stroke.id]);
+  const figure = shapeFigure([stroke], reading);
+  const unshow = stage.show(() => {
+    const path = new Path2D();
+    const [run] = figure.runs();
+    path.addPath(run.path, new DOMMatrix(matrix)); // the outline is stretched, but not the pen
+    stage.paint({ ...figure, runs: () => [{ ...run, path }] });
+  });
+  const release = () => {
+    unshow();
+    unhide();
+  };
+  return {
+    add(samples) {
+      const now = samples[samples.length - 1];
+      moved ||= distance(now, held) * view.zoom > TREMOR;
+      if (moved) matrix = dragged(stroke, reading, held, now);
+      stage.request();
+    },
+    end() {
+      if (!session.strokes.has(stroke.id)) return release(); // it was a scratch-out
+      const correction = { group: newId(), label: reading.label };
+      const answer = session.put([{ ...withKeep(transformed(stroke, matrix), false), correction }]);
+      if (session.status === "live") answer.then(release, release);
+      else release();
+    },
+    cancel: release,
+  };
+}
+
+/**
+ * An open shape turns and grows about its start. A box stretches from its far corner, and the rest from the centre.
+ * @param {Stroke} stroke @param {Interpretation} reading @param {Point} from @param {Point} to @returns {Matrix}
+ */
+function dragged(stroke, { label, path }, from, to) {
+  const box = boxOf(stroke);
+  const middle = centre(box);
+  if (label === "rectangle") {
+    const x = from.x < middle.x ? box.right : box.left;
+    const y = from.y < middle.y ? box.bottom : box.top;
+    const [across, down] = [(to.x - x) / (from.x - x), (to.y - y) / (from.y - y)].map((by) => clamp(by || 1, 0.05, 50));
+    return [across, 0, 0, down, x - across * x, y - down * y];
+  }
+  const start = { x: stroke.x[0], y: stroke.y[0] };
+  const closed = path?.endsWith("Z") || distance(start, from) < diagonal(box) / 4;
+  const fixed = closed ? middle : start;
+  const bearing = (/** @type {Point} */ { x, y }) => Math.atan2(y - fixed.y, x - fixed.x);
+  const turn = closed ? 0 : bearing(to) - bearing(from);
+  const scale = clamp(distance(to, fixed) / distance(from, fixed) || 1, 0.05, 50);
+  const [a, b] = [scale * Math.cos(turn), scale * Math.sin(turn)];
+  return [a, b, -b, a, fixed.x - a * fixed.x + b * fixed.y, fixed.y - b * fixed.x - a * fixed.y];
+}
+
+/** If a stroke snapped, lets its ink fade and names the shape for a moment. @param {Board} board @param {Stroke} stroke */
+function celebrate({ session, scene, stage, view }, stroke) {
+  document.querySelector(".verdict")?.remove();
+  const [figure] = scene.of(session.shapeOf(stroke.id)?.strokes ?? []);
+  if (!figure?.snapped || diagonal(figure.box) * view.zoom < SMALLEST_TAPPED) return;
+  const { label, confidence } = figure.snapped;
+  const box = view.toScreen(figure.box);
+  const verdict = make("div", { className: "verdict" }, label, make("span", {}, percent(confidence)));
+  Object.assign(verdict.style, { left: `${centre(box).x}px`, top: `${box.top}px` });
+  verdict.onanimationend = () => verdict.remove();
+  document.body.append(verdict);
+
+  if (matchMedia("(prefers-reduced-motion)").matches) return;
+  const [ink, began] = [inkFigure(stroke), performance.now()];
+  const stop = stage.show((context, now) => {
+    context.globalAlpha = 0.35 * clamp(1 - (now - began) / FADE_MS, 0, 1);
+    stage.paint(ink);
+    if (now - began < FADE_MS) stage.request();
+    else stop();
+  });
+}

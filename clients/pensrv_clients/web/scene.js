@@ -1,0 +1,121 @@
+/** What the board shows: a figure for each snapped shape, and for each other stroke. */
+
+import { contextOf } from "./dom.js";
+import { inkFigure, shapeFigure, tintedFigure } from "./figures.js";
+import { around, diagonal, overlap, union } from "./geometry.js";
+import { pathOf } from "./pensrv.js";
+
+/** @import {Figure} from "./figures.js" */
+/** @import {Box, Point} from "./geometry.js" */
+/** @import {Session, Stroke} from "./pensrv.js" */
+
+const probe = contextOf(document.createElement("canvas"));
+
+export class Scene {
+  /** By the id of their first stroke. @type {Map<string, Figure>} */
+  figures = new Map();
+  /** Called with each figure that comes or goes. @type {(figure: Figure) => void} */
+  onDamage = () => {};
+  #tinted = false;
+  /** @type {Set<string>} */
+  #hidden = new Set();
+  #session;
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.#session = session;
+    this.#refresh(session.strokes.keys());
+    session.on("change", (ids) => this.#refresh(ids));
+  }
+
+  /** Show all ink as it was drawn, coloured by its label. @param {boolean} tinted */
+  tint(tinted) {
+    if (tinted === this.#tinted) return;
+    this.#tinted = tinted;
+    this.#refresh(this.#session.strokes.keys());
+  }
+
+  /** Leaves strokes out while a tool has them, until the returned function is called. @param {string[]} ids */
+  hide(ids) {
+    for (const id of ids) this.#hidden.add(id);
+    this.#refresh(ids);
+    return () => {
+      for (const id of ids) this.#hidden.delete(id);
+      this.#refresh(ids);
+    };
+  }
+
+  /** @param {Box} box */
+  within(box) {
+    const found = [];
+    for (const figure of this.figures.values()) if (overlap(figure.box, box)) found.push(figure);
+    return found;
+  }
+
+  /** The figures whose line passes near a point, topmost last. @param {Point} point @param {number} reach */
+  touching(point, reach) {
+    return this.within(around(point, reach)).filter((figure) =>
+      figure.runs().some(({ path, width }) => {
+        probe.lineCap = probe.lineJoin = "round";
+        probe.lineWidth = width + 2 * reach;
+        return probe.isPointInStroke(path, point.x, point.y);
+      }),
+    );
+  }
+
+  /** The smallest figure around a point. @param {Point} point @returns {Figure | undefined} */
+  enclosing(point) {
+    return this.within(around(point, 0))
+      .filter((figure) => figure.runs().some(({ path }) => probe.isPointInPath(path, point.x, point.y)))
+      .sort((a, b) => diagonal(a.box) - diagonal(b.box))[0];
+  }
+
+  /** The figures that start with these strokes. @param {Iterable<string>} ids */
+  of(ids) {
+    return [...ids].flatMap((id) => this.figures.get(id) ?? []);
+  }
+
+  /** The box around these strokes, or around everything. @param {Iterable<string>} ids @returns {Box | undefined} */
+  bounds(ids = this.figures.keys()) {
+    const boxes = this.of(ids).map((figure) => figure.box);
+    return boxes.length ? boxes.reduce(union) : undefined;
+  }
+
+  /** @param {Iterable<string>} ids */
+  #refresh(ids) {
+    for (const id of ids) {
+      const stroke = this.#hidden.has(id) ? undefined : this.#session.strokes.get(id);
+      const [before, after] = [this.figures.get(id), stroke && this.#figure(stroke)];
+      if (after) this.figures.set(id, after);
+      else this.figures.delete(id);
+      if (before) this.onDamage(before);
+      if (after) this.onDamage(after);
+    }
+  }
+
+  /** @param {Stroke} stroke */
+  #figure(stroke) {
+    const shape = this.#session.shapeOf(stroke.id);
+    const path = shape && pathOf(shape);
+    if (!shape || !path) return inkFigure(stroke);
+    if (this.#tinted) return tintedFigure(stroke, shape);
+    const strokes = shape.strokes.flatMap((id) => this.#session.strokes.get(id) ?? []);
+    if (strokes.every(isKept)) return inkFigure(stroke);
+    return stroke.id === shape.strokes[0] ? shapeFigure(strokes, { ...shape.interpretations[0], path }) : undefined;
+  }
+}
+
+/** Whether its author wants it left as ink. This is in `meta`, so that everyone sees the same. @param {Stroke} stroke */
+export function isKept(stroke) {
+  return stroke.meta?.keep === true;
+}
+
+/** @param {Stroke} stroke @param {boolean} keep @returns {Stroke} */
+export function withKeep(stroke, keep) {
+  return { ...stroke, meta: { ...stroke.meta, keep: keep || undefined } };
+}
+
+/** @param {Figure[]} figures */
+export function idsOf(figures) {
+  return figures.flatMap((figure) => figure.strokes.map((stroke) => stroke.id));
+}
