@@ -15,6 +15,7 @@ from pensrv_protocol.messages import Error, Hello
 SESSION_BYTES, ALL_BYTES = 32 * 2**20, 128 * 2**20  # may wait from `in`; a broker cannot be asked to slow one feed
 MESSAGE_BYTES = 1_000  # what a waiting message costs beside its payload
 BUSY_FRAMES = 100  # with more to publish, what can wait does
+CATCH_UP_WAITS = (0, 3, 12, 45)  # seconds; subscribers that lost the broker too come back at their own pace
 
 T = TypeVar("T")
 
@@ -52,7 +53,13 @@ class Topics:
         self._online = True
         # Whoever lost the broker as we did may have missed even what it confirmed.
         self._stale |= dict.fromkeys(name for name, room in self._hub.rooms.items() if room.session.rev)
-        for name in list(self._stale):
+        names = list(self._stale)
+        for wait in CATCH_UP_WAITS if names else ():
+            await asyncio.sleep(wait)
+            await self._catch_up([name for name in names if name in self._stale or name in self._hub.rooms])
+
+    async def _catch_up(self, names: list[str]) -> None:
+        for name in names:
             try:
                 await self._hub.visit(name, lambda room: finish(room.catch_up(self._channels[room.name].out)))
             except Refused:  # no room in memory; its subscribers will notice the gap in `rev`

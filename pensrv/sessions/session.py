@@ -150,7 +150,7 @@ class Session:
     def _ink(self, peer: Peer, ink: m.Ink) -> Iterator[None]:
         try:
             if ink.at and ink.stroke not in self.live.drafts and (known := self.canvas.known(ink.stroke)):
-                self._check_resend(ink.at + len(ink.x) <= known.count)  # only its tail came again
+                self._check_resend(self._is_piece(ink, ink.at, known.count, known.checksum))  # only its tail came again
                 if ink.end:
                     self._acknowledge(peer, ink.stroke)
                 return
@@ -163,6 +163,13 @@ class Session:
         except Refused:
             self.live.cancel(peer, ink.stroke)
             raise
+
+    def _is_piece(self, ink: m.Ink, at: int, count: int, original: int) -> bool:
+        """Of a stroke that has since been moved or erased, only the length is left to compare."""
+        entry, end = self.canvas.entries.get(ink.stroke), at + len(ink.x)
+        if entry and checksum(stroke := entry.stroke()) == original:
+            return (stroke.x[at:end], stroke.y[at:end]) == (ink.x, ink.y)
+        return end <= count
 
     def _pen_up(self, peer: Peer, draft: Draft, start: int) -> Iterator[None]:
         stroke = draft.stroke
