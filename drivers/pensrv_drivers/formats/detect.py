@@ -29,13 +29,14 @@ def parse_ink(file: BufferedReader, path: Path) -> Iterator[Sketch]:
             file = BufferedReader(BytesIO(unpacked(file)))
         head = file.peek(HEAD_BYTES)
         key = found[found.lastindex or 0] if (found := TELLING_KEY.search(head)) else None
+        suffix = path.suffix.lower()
         if XML.match(head):
             yield _named(_parse_xml(read_whole(file), path), path)
-        elif key in (b"elements", b"excalidraw") or path.suffix.lower() == ".excalidraw":
+        elif key in (b"elements", b"excalidraw") or (head and suffix == ".excalidraw"):
             yield _named(excalidraw.parse(read_whole(file), path), path)
         elif key == b"drawing":
             yield from parse_lines(file, path, quickdraw.decode)
-        elif path.suffix.lower() in (".inkml", ".xopp"):
+        elif suffix in (".inkml", ".xopp", ".excalidraw"):
             raise BadFile(path, "expected XML" if head else "the file is empty")
         else:
             yield from parse_sketches(file, path)
