@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint schema
+.PHONY: run test lint lint-js schema screenshot
 
 run: .venv/run.stamp
 	exec $(BIN)/pensrv serve $(ARGS)
@@ -14,6 +14,16 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js: node_modules/stamp
+	npm run --silent lint
+
+screenshot: .venv/dev.stamp
+	PYTHONPATH=tests:tests/recognizer $(BIN)/python tests/web/screenshot.py docs/whiteboard.png
+
+node_modules/stamp: package.json
+	npm install --no-audit --no-fund
+	touch $@
 
 schema: .venv/run.stamp
 	$(BIN)/python -m pensrv_protocol.schema > docs/protocol.schema.json

@@ -42,9 +42,12 @@ export function tintedFigure(stroke, shape) {
   const figure = inkFigure(stroke);
   figure.color = Object.entries(TINTS).find(([, labels]) => labels.includes(label))?.[0] ?? OTHER_TINT;
   if (stroke.id === shape.strokes[0]) {
-    const { left, top } = figure.box;
-    figure.caption = { text: label, x: left + 4, y: top - 5 };
-    figure.box = union(figure.box, { left, top: top - 2 * CAPTION.size, right: left + CAPTION.room, bottom: top });
+    // Over a closed shape's top, or beside the middle of an open one, where its ends meet no other caption.
+    const closed = shape.interpretations[0].path?.endsWith("Z");
+    const at = closed ? stroke.y.indexOf(Math.min(...stroke.y)) : stroke.x.length >> 1;
+    const [left, bottom] = [stroke.x[at] + 6, stroke.y[at]];
+    figure.caption = { text: label, x: left, y: bottom - 8 };
+    figure.box = union(figure.box, { left, top: bottom - 2 * CAPTION.size, right: left + CAPTION.room, bottom });
   }
   return figure;
 }
@@ -69,7 +72,7 @@ export function paint(context, { color, runs, snapped, caption }, theme, scale) 
   }
   if (snapped?.geometry?.dashed) context.setLineDash([]);
   if (caption) {
-    context.font = `600 ${CAPTION.size}px system-ui, sans-serif`;
+    context.font = `600 ${CAPTION.size}px Inter, system-ui, sans-serif`;
     context.fillText(caption.text, caption.x, caption.y, CAPTION.room - 4);
   }
 }
