@@ -1,7 +1,10 @@
 """Reading files with no daemon, through the same boards and sessions that it uses."""
 
 from collections.abc import Callable, Collection, Iterator
+from itertools import chain
 from pathlib import Path
+
+from msgspec import UNSET
 
 from pensrv import oneshot
 from pensrv.exports.page import Page
@@ -22,20 +25,23 @@ def read_file(
     new_board: Callable[[Collection[str] | None], Board],
     labels: Collection[str] | None,
     overrides: Overrides | None = None,
+    tidy: bool = True,
 ) -> Iterator[Page]:
-    """Raises `BadFile`. `labels`, if given, overrules any limit that a recording sets."""
+    """Raises `BadFile`. `labels`, if given, and `tidy`, if false, each overrule what a recording sets."""
+    wanted = Configure(UNSET if labels is None else list(labels), tidy=None if tidy else False)
     for source in read_sources(path, overrides):
         if isinstance(source, Recording):
-            yield _play(source, path, Session(new_board(labels), epoch=""), keep_labels=labels is not None)
+            yield _play(source, path, Session(new_board(None), epoch=""), wanted)
         else:
-            yield Page(source.id, source.strokes, oneshot.read(new_board(labels), source.strokes), source.objects)
+            board = new_board(labels)
+            board.tidy(tidy)
+            yield Page(source.id, source.strokes, oneshot.read(board, source.strokes), source.objects)
 
 
-def _play(recording: Recording, path: Path, session: Session, keep_labels: bool) -> Page:
+def _play(recording: Recording, path: Path, session: Session, wanted: Configure) -> Page:
     nobody = Peer(Outbox(write=lambda _: None, overflowed=lambda: None))
-    for number, (_, event) in enumerate(recording.events, 1):
-        if keep_labels and isinstance(event, Configure):
-            continue
+    events = chain((event for _, event in recording.events), [wanted])  # last, so that it wins
+    for number, event in enumerate(events, 1):
         try:
             for _step in session.handle(nobody, event):
                 pass

@@ -12,6 +12,8 @@ from kit import PATIENCE, PENSRV, Wire, by_id, gathered, line, owned, part, ring
 
 import pensrv
 from pensrv_clients.settings import BadSettings, load_settings
+from pensrv_drivers.recordings import Timed, create_recording
+from pensrv_protocol.messages import Configure, Ink
 
 STROKES = [ring() | {"t": list(range(0, 80, 2))}, line(400, 0, 600, 90)]
 SHADY = "</text><script>\x1b[2J\n"
@@ -33,6 +35,30 @@ def test_recognize_prints_a_line_a_sketch_from_files_and_standard_input(sketches
     )
     first = {"id": SHADY, **pensrv.recognize(STROKES, ["line", "arc"]), "strokes": STROKES}
     assert lines(done) == [first, {"id": "1", "shapes": [], "symbols": [], "strokes": []}] * 2
+
+
+@pytest.mark.parametrize(
+    ("recorded", "options", "allowed", "tidied"),
+    [
+        (None, [], None, True),
+        (None, ["--no-tidy"], None, False),
+        (Configure(["polyline"]), ["--no-tidy"], "polyline", False),
+        (Configure(["polyline"], tidy=True), ["--labels", "line"], "line", True),
+        (Configure(["polyline"], tidy=False), ["--labels", "line"], "line", False),
+        (Configure(["line"], tidy=True), ["--no-tidy"], "line", False),
+    ],
+)
+def test_each_option_overrules_only_its_own_part_of_a_recording(tmp_path, recorded, options, allowed, tidied):
+    stroke = line(0, 0, 300, 6)
+    stroke["y"] = [y + index % 3 / 2 for index, y in enumerate(stroke["y"])]
+    path = write_sketches(tmp_path / "ink", {"strokes": [stroke]})
+    if recorded:
+        with create_recording(path, replace=True) as write:
+            write(Timed(0, Ink("a", **stroke, end=True)))
+            write(Timed(1, recorded))
+    [[shape]] = [page["shapes"] for page in lines(run("recognize", path, "--format", "jsonl", *options))]
+    assert ("tidy" in shape) == tidied
+    assert not allowed or {each["label"] for each in shape["interpretations"]} <= {allowed, "unknown"}
 
 
 def test_the_table_and_the_sheet_keep_names_as_text(sketches):

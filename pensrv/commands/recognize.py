@@ -13,6 +13,7 @@ from pensrv.commands import options, output, tablet_options
 @click.argument("files", nargs=-1, required=True, type=options.FILE)
 @output.choosing("table")
 @click.option("--labels", metavar="A,B", help="Allow only these labels, and unknown.")
+@click.option("--no-tidy", is_flag=True, help="Keep each shape as it was fitted, and not levelled or aligned.")
 @click.option("--ink", is_flag=True, help="Add the strokes as read to each line of jsonl.")
 @options.model
 @tablet_options.overriding
@@ -21,6 +22,7 @@ def recognize(
     form: str,
     folder: Path | None,
     labels: str | None,
+    no_tidy: bool,
     ink: bool,
     model: Path | None,
     **given: Any,
@@ -40,7 +42,7 @@ def recognize(
     check_labels(allowed or ())
     overrides = tablet_options.take_overrides(given)
     new_board = options.board_maker(model)
-    pages = (page for path in files for page in read_file(path, new_board, allowed, overrides))
+    pages = (page for path in files for page in read_file(path, new_board, allowed, overrides, tidy=not no_tidy))
     # Rows that scroll past on a terminal are their own progress, and a bar would garble them.
     with tqdm(pages, unit=" sketches", delay=2, leave=False, disable=sys.stdout.isatty() or None) as counted:
         output.deliver(counted, form, folder, ink)
