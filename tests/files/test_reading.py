@@ -1,9 +1,11 @@
 """Reading the other formats, telling them all apart, and refusing what is bad."""
 
 import gzip
+import io
 import json
 import math
 import os
+import struct
 import zipfile
 from pathlib import Path
 
@@ -12,10 +14,11 @@ from documents import diagram, inkml, notebook, points, read, scene, written, zi
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pensrv_drivers.files import BadFile
+from pensrv_drivers.files import STDIN, BadFile
 from pensrv_drivers.formats import packing
 from pensrv_drivers.formats.detect import read_ink
 from pensrv_drivers.formats.scale import extent
+from pensrv_drivers.sources import events_of, read_sources
 
 PEN = '<stroke tool="pen" color="#000000ff" width="3 1.5 nan">0 0 3 6 9 9</stroke>'
 NOTEBOOK = notebook(PEN + "<text>typed</text>", '<stroke color="#ffff007f" width="9">3 3 6 3</stroke>')
@@ -52,6 +55,44 @@ def test_raw_and_simplified_doodles_come_out_alike(tmp_path):
 @pytest.mark.parametrize("save", [lambda t: "\ufeff" + t.replace("\n", "\r\n"), lambda t: f"\n {t}\n\n"])
 def test_files_as_people_save_them(tmp_path, text, save):
     assert read(tmp_path, save(text)) == read(tmp_path, text) == read(tmp_path, gzip.compress(text.encode()))
+
+
+def test_typed_text_does_not_make_a_notebook_a_capture(tmp_path):
+    (path := tmp_path / "quiz.xopp").write_text(notebook("<text>Q: 6 x 7\nA: 42</text>" + PEN))
+    [sketch] = read_sources(path)
+    assert points(sketch) == [[(0, 0), (4, 8), (12, 12)]]
+
+
+class Trickle(io.RawIOBase):
+    """A pipe whose writer sends five bytes at a time."""
+
+    def __init__(self, data):
+        self.data = io.BytesIO(data)
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        return self.data.readinto(memoryview(buffer)[:5])
+
+
+TAP = [(1, 320, 1), (3, 0, 500), (3, 1, 500), (1, 330, 1), (0, 0, 0), (1, 330, 0), (0, 0, 0)]
+RAW = [b"".join(struct.pack(layout, 9, 0, *event) for event in TAP) for layout in ("<qqHHi", "<IIHHi")]
+
+
+@pytest.mark.parametrize("data", [scene(FREEHAND).encode(), gzip.compress(NOTEBOOK.encode()), *RAW], ids=range(4))
+def test_a_slow_pipe_is_read_like_a_file(tmp_path, monkeypatch, data):
+    (path := tmp_path / "file").write_bytes(data)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(Trickle(data))))
+    piped, filed = ([event for source in read_sources(each) for event in events_of(source)] for each in (STDIN, path))
+    assert piped == filed != []
+
+
+def test_a_short_sketch_in_a_pipe_does_not_wait_for_the_next(monkeypatch):
+    text = b'{"strokes": []}\n'
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BufferedReader(pipe := Trickle(text * 9))))
+    assert next(read_sources(STDIN)).strokes == []
+    assert pipe.data.tell() < 2 * len(text)
 
 
 def test_xml_may_be_utf_16(tmp_path):

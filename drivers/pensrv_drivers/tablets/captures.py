@@ -87,6 +87,8 @@ def parse_capture(file: BufferedReader, path: Path, overrides: Overrides) -> Ite
 
 def _dump_type(head: bytes) -> type[Dump] | None:
     text = head.decode("utf-8-sig", errors="replace")
+    if text.lstrip().startswith("<"):  # XML, whose typed text may have any lines
+        return None
     return next((kind for kind in (Libinput, Evtest, Evemu) if kind.SIGN.search(text)), None)
 
 
