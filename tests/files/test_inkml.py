@@ -1,5 +1,6 @@
 """Reading InkML."""
 
+import tracemalloc
 from itertools import pairwise
 
 import pytest
@@ -36,6 +37,7 @@ def test_any_mixture_of_differences_gives_the_same_values(steps):
     [
         ("1 2,'1'2,**,\"1\"0,**", [(1, 2), (2, 4), (3, 6), (5, 8), (8, 10)]),
         ("#1F-#a, .5-1.5e1,\n", [(31, -10), (0.5, -15)]),
+        ("- 1 2, ' - 2 '- #a", [(-1, 2), (-3, -8)]),
         ("1 2, ? ?, 3 4", [(1, 2), (3, 4)]),
         ("1 2 90 1, 3 4 91 1", [(1, 2), (3, 4)]),
     ],
@@ -43,6 +45,17 @@ def test_any_mixture_of_differences_gives_the_same_values(steps):
 def test_the_spellings_of_a_trace(tmp_path, text, expected):
     [sketch] = read(tmp_path, inkml(f"<trace>{text}</trace>"))
     assert points(sketch) == [expected]
+
+
+def test_an_endless_point_is_refused_before_it_fills_the_memory():
+    text = "*" * 2**20
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match=r"point 1 .* commas"):
+            decode(text, "XY")
+        assert tracemalloc.get_traced_memory()[1] < 5 * len(text)
+    finally:
+        tracemalloc.stop()
 
 
 def test_time_pressure_and_intermittent_channels(tmp_path):
@@ -75,6 +88,12 @@ def test_units_and_transforms_give_pixels(tmp_path, context, text):
     assert points(sketch) == [[(96, 192)]]
 
 
+def test_a_transform_may_refer_to_its_mapping(tmp_path):
+    body = """<definitions><mapping xml:id="turn" type="affine"><affine>0 -1 5, 1 0 7</affine></mapping></definitions>
+      <context><canvasTransform><mapping mappingRef="#turn"/></canvasTransform></context><trace>1 2</trace>"""
+    assert points(read(tmp_path, inkml(body))[0]) == [[(3, 8)]]
+
+
 def test_contexts_and_brushes_are_inherited_and_overruled(tmp_path):
     body = f"""<definitions>
       <brush xml:id="red"><brushProperty name="color" value="#FF0000"/></brush>
@@ -96,6 +115,16 @@ def test_hovering_is_no_ink_and_continuations_are_one_stroke(tmp_path):
     body = """<trace type="penUp">9 9</trace><trace xml:id="a" continuation="begin">1 1</trace><trace>?</trace>
       <trace>5 5</trace><trace continuation="end" priorRef="#a">2 2</trace><trace/>"""
     assert points(read(tmp_path, inkml(body))[0]) == [[(1, 1), (2, 2)], [(5, 5)]]
+
+
+@pytest.mark.parametrize(
+    ("span", "expected"), [("", [0, 1, 2]), ('from="2"', [1, 2]), ('to="1"', [0]), ('from="2:1" to="2:2"', [1])]
+)
+def test_a_view_may_label_part_of_a_group(tmp_path, span, expected):
+    body = f"""<traceGroup xml:id="all">{"<trace>1 1, 2 2</trace>" * 3}</traceGroup>
+      <traceView traceDataRef="#all" {span}><annotation type="truth">line</annotation></traceView>"""
+    [sketch] = read(tmp_path, inkml(body))
+    assert (len(sketch.strokes), [thing.strokes for thing in sketch.objects]) == (3, [expected])
 
 
 def test_the_innermost_labelled_groups_are_the_objects(tmp_path):

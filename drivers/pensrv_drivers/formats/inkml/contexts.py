@@ -78,7 +78,9 @@ class Definitions:
             case "canvas":
                 return {"canvas": self._part(element, "traceFormat").get("channels", {})}
             case "canvasTransform":
-                return {"matrix": _matrix(element.find("mapping"))}
+                return {"matrix": None} | self._part(element, "mapping")
+            case "mapping":
+                return self._referred(element, "mapping") or {"matrix": _matrix(element)}
             case "brush":
                 return {"brush": self._referred(element, "brush").get("brush", {}) | _brush(element)}
             case "context":
@@ -95,8 +97,8 @@ def _channels(trace_format: Element) -> Mapping[str, Attributes]:
     return named or Context().channels
 
 
-def _matrix(mapping: Element | None) -> Matrix | None:
-    if mapping is None or mapping.get("type", "unknown") in ("identity", "unknown"):
+def _matrix(mapping: Element) -> Matrix | None:
+    if mapping.get("type", "unknown") in ("identity", "unknown"):
         return None
     if mapping.get("type") != "affine":
         raise ValueError(f"only affine canvas transforms are read, and this one is {mapping.get('type')!r:.40}")

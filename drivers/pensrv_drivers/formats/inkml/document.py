@@ -41,6 +41,7 @@ class _Walk:
         self._definitions = Definitions(root)
         self._numbers = {element: n for tag in DRAWN for n, element in enumerate(root.iter(tag), 1)}
         self._members: dict[Element, list[int]] = {}
+        self._children: dict[Element, list[Element]] = {}  # of what has been viewed
         self._budget = MAX_MEMBERS
 
     def visit(self, ink: Element, context: Context) -> None:
@@ -86,11 +87,11 @@ class _Walk:
                 raise ValueError(f"views run in a circle, or more than {MAX_CHAIN} deep")
             parts = [child for child in element if child.tag in DRAWN]
             if reference := element.get("traceDataRef"):
-                parts.append(self._viewed(reference))
+                parts += self._viewed(element, reference)
             before, members = len(self.objects), set()
             for part in parts:
                 members.update(found := self._gather(part, depth + 1))
-                self._budget -= len(found)
+                self._budget -= len(found) or 1
                 if self._budget < 0:
                     raise ValueError(f"the groups may have up to {MAX_MEMBERS:,} members in all")
         self._members[element] = strokes = sorted(members)
@@ -99,11 +100,18 @@ class _Walk:
             self.objects.append(thing)
         return strokes
 
-    def _viewed(self, reference: str) -> Element:
+    def _viewed(self, view: Element, reference: str) -> list[Element]:
+        """`from` and `to` choose among a group's children, counting from 1. No child is cut."""
         target = self._definitions.find(reference, *DRAWN)
-        if target not in self._members:
-            self._draw(target, Context())
-        return target
+        if target not in self._children:
+            self._children[target] = [child for child in target if child.tag in DRAWN]
+            if target not in self._members:
+                self._draw(target, Context())
+        children = self._children[target]
+        if not children or not (view.get("from") or view.get("to")):
+            return [target]
+        first, last = (int(number((view.get(end) or "0").partition(":")[0])) for end in ("from", "to"))
+        return children[max(first - 1, 0) : last or None]
 
     def _blaming(self, element: Element) -> AbstractContextManager[None]:
         return blaming(self._path, f"{element.tag} {self._numbers.get(element, '')}".strip())

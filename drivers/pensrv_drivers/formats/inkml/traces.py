@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from pensrv_drivers.formats.strokes import check_count
 
+SPACED_MINUS = re.compile(r"-\s+")  # the standard allows a space there
 TOKEN = re.compile(r"""([!'"]\s*)?(?:([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(-?#[0-9A-Fa-f]+)|([TF*?]))|(\S+)""")
 ORDERS = {"!": 0, "'": 1, '"': 2}
 SPARE_VALUES = 2  # data sets often add time and pressure without declaring them
+LONGEST_POINT = 10_000  # characters; its tokens take about 100 times the memory of its text
 WANTED = ("X", "Y", "T", "F")
 
 Columns = dict[str, list[float | None]]
@@ -49,15 +51,17 @@ def decode(text: str, names: Sequence[str]) -> Columns:
         raise ValueError("its format lacks the channel X or Y")
     fewest, most = max(channels["X"][0], channels["Y"][0]) + 1, len(names) + SPARE_VALUES
     columns: Columns = {name: [] for name in channels}
-    for number, point in enumerate(text.split(","), 1):
-        tokens = TOKEN.findall(point)
+    for number, point in enumerate(map(str.strip, text.split(",")), 1):
+        if len(point) > LONGEST_POINT:
+            raise ValueError(f"point {number} is over {LONGEST_POINT:,} characters; expected commas between points")
+        tokens = TOKEN.findall(SPACED_MINUS.sub("-", point))
         if bad := next((token[4] for token in tokens if token[4]), None):
             raise ValueError(f"point {number} has {bad!r:.40}, which is not a number")
         if len(tokens) < fewest and all(token[3] == "?" for token in tokens):
             continue
         if not fewest <= len(tokens) <= most:
             expected = f"expected {' '.join(names):.80}, with commas only between points"
-            raise ValueError(f"point {number} is {point.strip()!r:.40}; {expected}")
+            raise ValueError(f"point {number} is {point!r:.40}; {expected}")
         most = max(len(names), len(tokens)) if number == 1 else most
         # An intermittent channel that is left off keeps its value.
         values = {name: c.read(*tokens[at][:4]) if at < len(tokens) else c.value for name, (at, c) in channels.items()}
