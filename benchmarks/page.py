@@ -14,17 +14,21 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.rig import BIG_BOARD, Daemon, daemon, show
 
+FRAME_MS = 1000 / 60  # headless Chromium's
 CELL = 60  # one stroke in each, which puts about 280 on the screen
 
 # Counts frames, and notes for each pen-up when the frame with its snapped shape has been painted.
 PROBE = """async () => {
     window.board = (await import("/web/main.js")).board;
     window.probe = {frames: [], snaps: []};
+    const drawn = [];
     let up;
     const tick = (now) => { probe.frames.push(now); if (probe.on) requestAnimationFrame(tick); };
     probe.start = () => { probe.on = true; probe.frames = []; requestAnimationFrame(tick); };
+    probe.undo = () => board.session.erase(drawn.splice(0)).then(() => {});
     addEventListener("pointerup", ({timeStamp}) => {
         up = {timeStamp, id: [...board.session.drawing.keys()][0]};
+        if (up.id) drawn.push(up.id);
     }, {capture: true});
     board.stage.addEventListener("frame", () => {
         if (!up || !board.scene.figures.get(up.id)?.snapped) return;
@@ -67,14 +71,13 @@ class Tab:
         for index, z in enumerate([*points, points[-1]]):
             kind = "mousePressed" if not index else "mouseMoved" if index < len(points) else "mouseReleased"
             if kind == "mouseReleased":
-                time.sleep(random.uniform(0, 1 / 60))  # a pen lifts at any moment of a frame
+                time.sleep(random.uniform(0, FRAME_MS / 1000))  # a pen lifts at any moment of a frame
             event = {"type": kind, "x": z.real, "y": z.imag, "button": button, "pointerType": "pen", "force": 0.5}
             self.devtools.send("Input.dispatchMouseEvent", event)
 
     def draw(self) -> None:
-        for _ in range(3):
-            self.stroke(figure(640 + 400j, 200, 4, count=21))
-            self.page.evaluate("board.session.flush().then(() => board.session.undo())")
+        for x in range(160, 1200, 240):
+            self.stroke(figure(x + 400j, 130, 4, count=21))
 
     def pan(self) -> None:
         """Two screens away and back, at 40 pixels a frame."""
@@ -88,7 +91,10 @@ class Tab:
         self.page.evaluate("probe.start()")
         action(self)
         frames = self.page.evaluate("probe.on = false, probe.frames")
-        return (frames[-1] - frames[0]) / (len(frames) - 1), 1000 * (self._busy() - before) / len(frames)
+        work = 1000 * (self._busy() - before) / len(frames)
+        self.page.evaluate("probe.undo()")
+        time.sleep(0.5)
+        return (frames[-1] - frames[0]) / (len(frames) - 1), work
 
     def _busy(self) -> float:
         metrics = self.devtools.send("Performance.getMetrics")["metrics"]
@@ -113,8 +119,6 @@ def main(rounds: int) -> None:
         strokes = crowd()
         for start in range(0, len(strokes), 250):
             big.page.evaluate("(strokes) => board.session.put(strokes).then(() => {})", strokes[start : start + 250])
-        period, _ = empty.measure(lambda _: time.sleep(1))
-        show("an idle frame", f"{period:.1f} ms")
         for where, zoom in ("at 100%", 1), ("with all in view", 0.12):
             for tab in empty, big:
                 tab.page.evaluate("(zoom) => board.view.zoomBy(zoom)", zoom)
@@ -123,7 +127,7 @@ def main(rounds: int) -> None:
             compare(f"frame time, panning {where}", Tab.pan, empty, big, rounds)
         for name, tab in ("an empty board", empty), (f"{BIG_BOARD:,} strokes", big):
             snaps = tab.page.evaluate("probe.snaps")
-            show(f"pen-up to painted, {name}", f"median {median(snaps) / period:.2f} frames, of {len(snaps)}")
+            show(f"pen-up to painted, {name}", f"median {median(snaps) / FRAME_MS:.2f} frames, of {len(snaps)}")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,8 @@ import { boxOf, boxOfPath, clamp, grown, union } from "./geometry.js";
  * @property {() => Run[]} runs
  * @property {Interpretation} [snapped]
  * @property {{text: string, x: number, y: number}} [caption]
+ * @property {boolean} [unread] The daemon has yet to say what it is
+ * @property {boolean} [dry] It belongs on the tiles
  * @typedef {{ink: string, dark: boolean}} Theme
  */
 

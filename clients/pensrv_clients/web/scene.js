@@ -14,8 +14,8 @@ const probe = contextOf(document.createElement("canvas"));
 export class Scene {
   /** By the id of their first stroke. @type {Map<string, Figure>} */
   figures = new Map();
-  /** Called with each figure that comes or goes. @type {(figure: Figure) => void} */
-  onDamage = () => {};
+  /** Called with what a stroke showed as, and what it shows as now. @type {(before?: Figure, after?: Figure) => void} */
+  onChange = () => {};
   #tinted = false;
   /** @type {Set<string>} */
   #hidden = new Set();
@@ -86,10 +86,13 @@ export class Scene {
     for (const id of ids) {
       const stroke = this.#hidden.has(id) ? undefined : this.#session.strokes.get(id);
       const [before, after] = [this.figures.get(id), stroke && this.#figure(stroke)];
+      if (before && after && looksAlike(before, after)) {
+        before.snapped = after.snapped; // new ink often changes only its neighbours' confidences
+        continue;
+      }
+      this.figures.delete(id);
       if (after) this.figures.set(id, after);
-      else this.figures.delete(id);
-      if (before) this.onDamage(before);
-      if (after) this.onDamage(after);
+      this.onChange(before, after);
     }
   }
 
@@ -97,12 +100,22 @@ export class Scene {
   #figure(stroke) {
     const shape = this.#session.shapeOf(stroke.id);
     const path = shape && pathOf(shape);
-    if (!shape || !path) return inkFigure(stroke);
+    if (!shape || !path) return { ...inkFigure(stroke), unread: !shape };
     if (this.#tinted) return tintedFigure(stroke, shape);
     const strokes = shape.strokes.flatMap((id) => this.#session.strokes.get(id) ?? []);
     if (strokes.every(isKept)) return inkFigure(stroke);
     return stroke.id === shape.strokes[0] ? shapeFigure(strokes, { ...shape.interpretations[0], path }) : undefined;
   }
+}
+
+/** @param {Figure} a @param {Figure} b */
+function looksAlike(a, b) {
+  const look = (/** @type {Figure} */ { snapped, caption, unread, strokes }) => [
+    ...[snapped?.path, snapped?.label, snapped?.geometry?.dashed, caption?.text, !!unread, strokes.length],
+    ...strokes,
+  ];
+  const other = look(b);
+  return a.color === b.color && look(a).every((value, i) => value === other[i]);
 }
 
 /** Whether its author wants it left as ink. This is in `meta`, so that everyone sees the same. @param {Stroke} stroke */

@@ -12,6 +12,7 @@ import { Tiles } from "./tiles.js";
 /** @typedef {(context: CanvasRenderingContext2D, now: number) => void} Sprite Paints in the board's units */
 
 const GRID = 24;
+const MAX_WET = 16;
 const ZOOM_REST_MS = 80;
 const MAX_STRETCH = 1.6; // beyond this, stretched tiles look too soft to wait for the zoom to rest
 
@@ -22,6 +23,8 @@ export class Stage extends EventTarget {
   accent = "";
   /** @type {Set<Sprite>} */
   #sprites = new Set();
+  /** Ink that is about to snap stays off the tiles, where taking it away would be dear. @type {Set<Figure>} */
+  #wet = new Set();
   #overlay = contextOf(byId("overlay", HTMLCanvasElement));
   #overlayUsed = false;
   /** Tiles being painted out of sight, for a new zoom or theme. @type {Tiles | undefined} */
@@ -42,9 +45,14 @@ export class Stage extends EventTarget {
     this.restyle();
     this.#tiles = new Tiles(scene, this.theme, devicePixelRatio);
     byId("paper").after(this.#tiles.element);
-    scene.onDamage = ({ box }) => {
-      this.#tiles.damage(box);
-      this.#next?.damage(box);
+    for (const figure of scene.figures.values()) this.#dry(figure);
+    scene.onChange = (before, after) => {
+      if (before && !this.#wet.delete(before)) {
+        before.dry = false;
+        for (const tiles of [this.#tiles, this.#next]) tiles?.remove(before);
+      }
+      if (after?.unread && session.status === "live" && this.#wet.size < MAX_WET) this.#wet.add(after);
+      else if (after) this.#dry(after);
       this.request();
     };
     session.on("change", () => this.request());
@@ -88,6 +96,12 @@ export class Stage extends EventTarget {
     });
   }
 
+  /** @param {Figure} figure */
+  #dry(figure) {
+    figure.dry = true;
+    for (const tiles of [this.#tiles, this.#next]) tiles?.add(figure);
+  }
+
   #placePaper() {
     const { x, y, zoom } = this.#view;
     const gap = (GRID * zoom) / 2 ** Math.round(Math.log2(zoom));
@@ -127,10 +141,10 @@ export class Stage extends EventTarget {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     if (this.#overlayUsed) context.reset();
     const strokes = [...this.#session.drawing.values()].filter((stroke) => stroke.x.length);
-    this.#overlayUsed = strokes.length + this.#sprites.size > 0;
+    this.#overlayUsed = strokes.length + this.#wet.size + this.#sprites.size > 0;
     const [x, y, scale] = [this.#view.x, this.#view.y, this.#view.zoom].map((value) => value * devicePixelRatio);
     context.setTransform(scale, 0, 0, scale, Math.round(x), Math.round(y));
-    for (const stroke of strokes) this.paint(inkFigure(stroke));
+    for (const figure of [...this.#wet, ...strokes.map(inkFigure)]) this.paint(figure);
     for (const sprite of this.#sprites) {
       context.save();
       sprite(context, now);

@@ -16,7 +16,7 @@ import { grown, overlap, union } from "./geometry.js";
  * @typedef {object} Tile
  * @property {CanvasRenderingContext2D} context
  * @property {Box} box
- * @property {Figure[]} queue What it still lacks, bottommost first
+ * @property {Figure[]} queue What it still lacks, bottommost first. Some may have gone since.
  * @property {Box} [damage]
  */
 
@@ -40,12 +40,15 @@ export class Tiles {
     this.scale = scale;
   }
 
-  /** @param {Box} changed */
-  damage(changed) {
-    const box = grown(changed, BLEED / this.scale);
-    for (const tile of this.#tiles.values()) {
-      if (overlap(tile.box, box)) tile.damage = tile.damage ? union(tile.damage, box) : box;
-    }
+  /** A new figure goes on top, so what lies under it need not be painted again. @param {Figure} figure */
+  add(figure) {
+    for (const tile of this.#under(figure.box)) tile.queue.push(figure);
+  }
+
+  /** @param {Figure} figure */
+  remove(figure) {
+    const box = grown(figure.box, BLEED / this.scale);
+    for (const tile of this.#under(figure.box)) tile.damage = tile.damage ? union(tile.damage, box) : box;
   }
 
   /** Follows the view, and repaints what changed. @param {View} view */
@@ -72,12 +75,23 @@ export class Tiles {
     return this.#cover(grown(view.box, side / 2), AHEAD, 1);
   }
 
+  /** @param {Box} box */
+  #under(box) {
+    const reach = grown(box, BLEED / this.scale);
+    return [...this.#tiles.values()].filter((tile) => overlap(tile.box, reach));
+  }
+
+  /** @param {Box} box */
+  #dryWithin(box) {
+    return this.#scene.within(grown(box, BLEED / this.scale)).filter((figure) => figure.dry);
+  }
+
   /** @param {Box} box @param {number} figures @param {number} tiles How many of each may be done now */
   #cover(box, figures, tiles) {
     const index = (/** @type {number} */ value) => Math.floor((value * this.scale) / SIZE);
     for (let row = index(box.top); row <= index(box.bottom); row++) {
       for (let column = index(box.left); column <= index(box.right); column++) {
-        const tile = this.#tiles.get(`${column} ${row}`) ?? (tiles-- > 0 && this.#add(column, row));
+        const tile = this.#tiles.get(`${column} ${row}`) ?? (tiles-- > 0 && this.#create(column, row));
         if (!tile) return false;
         const batch = tile.queue.splice(0, figures);
         this.#paint(tile, batch);
@@ -89,13 +103,13 @@ export class Tiles {
   }
 
   /** @param {number} column @param {number} row */
-  #add(column, row) {
+  #create(column, row) {
     const canvas = make("canvas", { width: SIZE, height: SIZE });
     canvas.style.translate = `${column * SIZE}px ${row * SIZE}px`;
     const side = SIZE / this.scale;
     const box = { left: column * side, top: row * side, right: (column + 1) * side, bottom: (row + 1) * side };
     /** @type {Tile} */
-    const tile = { context: contextOf(canvas), box, queue: this.#scene.within(grown(box, BLEED / this.scale)) };
+    const tile = { context: contextOf(canvas), box, queue: this.#dryWithin(box) };
     tile.context.setTransform(this.scale, 0, 0, this.scale, -column * SIZE, -row * SIZE);
     this.#tiles.set(`${column} ${row}`, tile);
     this.element.append(canvas);
@@ -105,28 +119,27 @@ export class Tiles {
   /** @param {Tile} tile @param {Box} damage */
   #repair(tile, damage) {
     const { context, box } = tile;
-    const area = tile.queue.length ? box : damage; // a queue may hold figures that are gone
     // Whole pixels, or the clip's soft edge would leave a seam.
-    const [left, top] = [Math.max(area.left, box.left), Math.max(area.top, box.top)].map(
+    const [left, top] = [Math.max(damage.left, box.left), Math.max(damage.top, box.top)].map(
       (value) => Math.floor(value * this.scale) / this.scale,
     );
-    const [right, bottom] = [Math.min(area.right, box.right), Math.min(area.bottom, box.bottom)].map(
+    const [right, bottom] = [Math.min(damage.right, box.right), Math.min(damage.bottom, box.bottom)].map(
       (value) => Math.ceil(value * this.scale) / this.scale,
     );
-    const figures = this.#scene.within(grown({ left, top, right, bottom }, BLEED / this.scale));
+    const queued = new Set(tile.queue);
+    const figures = this.#dryWithin({ left, top, right, bottom }).filter((figure) => !queued.has(figure));
     context.save();
     context.beginPath();
     context.rect(left, top, right - left, bottom - top);
     context.clip();
     context.clearRect(left, top, right - left, bottom - top);
-    if (tile.queue.length) tile.queue = figures;
-    else this.#paint(tile, figures);
+    this.#paint(tile, figures);
     context.restore();
     tile.damage = undefined;
   }
 
   /** @param {Tile} tile @param {Figure[]} figures */
   #paint({ context }, figures) {
-    for (const figure of figures) paint(context, figure, this.theme, this.scale);
+    for (const figure of figures) if (figure.dry) paint(context, figure, this.theme, this.scale);
   }
 }
