@@ -89,7 +89,9 @@ class Board:
         turns = passes(look_at(stroke)[0].paths[0], stroke.zoom)
         if turns is None:
             return []
-        return [mark.id for mark in scratched(turns, self._graph.index.find(bounds(turns), most=300)[::-1])]
+        return [
+            mark.id for mark in scratched(turns, stroke.zoom, self._graph.index.find(bounds(turns), most=300)[::-1])
+        ]
 
     def settle(self) -> Iterator[None]:
         """Bring the shapes up to date, yielding between small steps so that the caller can do other work."""

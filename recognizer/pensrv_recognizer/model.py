@@ -13,7 +13,7 @@ from .kernels.compiler import Indexes, Rows, Vector
 from .kernels.features import STROKE_FEATURES
 from .kernels.forward import forward, forward_each
 from .kernels.groups import GROUP_FEATURES
-from .kernels.relations import PAIR_FEATURES, PAIRS, ROLE_FEATURES, ROLES
+from .kernels.layout import PAIR_FEATURES, PAIRS, ROLE_FEATURES, ROLES
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "models" / "shapes.npz"

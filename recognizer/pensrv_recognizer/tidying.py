@@ -124,10 +124,8 @@ def _round(geometry: Geometry, drawing: Drawing, model: Geometry | None) -> Tidi
     if "radius" in geometry:
         new, path = disc(drawing, centre, (model or geometry)["radius"])
     else:
-        axis = cmath.rect(1, geometry["angle"])
-        new, path = oval(
-            drawing, centre, *(model or geometry)["radii"], axis * (_correction(axis, math.pi / 2, SQUARE_SNAP) or 1)
-        )
+        (long, short), axis = (model or geometry)["radii"], cmath.rect(1, geometry["angle"])
+        new, path = oval(drawing, centre, long, short, axis * (_correction(axis, math.pi / 2, SQUARE_SNAP) or 1))
     return Tidied(geometry | new, path)
 
 

@@ -1,6 +1,7 @@
 """Simple ink for tests. It shares nothing with the generator that the model learned from, except the alphabet."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ TAU = 2 * np.pi
 
 
 def through(*corners, step=4.0):
-    parts = [np.linspace(a, b, max(2, int(abs(b - a) / step)), endpoint=False) for a, b in zip(corners, corners[1:])]
+    parts = [np.linspace(a, b, max(2, int(abs(b - a) / step)), endpoint=False) for a, b in pairwise(corners)]
     return np.append(np.concatenate(parts), corners[-1]).astype(complex)
 
 
@@ -35,7 +36,7 @@ def box(corner, size, step=4.0):
 
 def box_sides(corner, size):
     corners = box_corners(corner, size)
-    return [through(a, b) for a, b in zip(corners, corners[1:])]
+    return [through(a, b) for a, b in pairwise(corners)]
 
 
 def regular(count, radius=90, skip=1):
@@ -74,10 +75,10 @@ def settle(board):
     return board
 
 
-def board_of(paths, seed=0, labels=None):
-    board = Board(labels)
+def board_of(paths, shake=0.4):
+    board = Board()
     for order, z in enumerate(paths):
-        board.put(str(order), stroke(shaken(z, seed + order)), order)
+        board.put(str(order), stroke(shaken(z, order, shake)), order)
     return settle(board)
 
 

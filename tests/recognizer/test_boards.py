@@ -27,6 +27,7 @@ from pensrv_recognizer.board import Pin
 
 SIDES = box_sides(0, 200 + 120j)
 LEFT, TIP, RIGHT = barbs(0, 200)
+exact_or_not = pytest.mark.parametrize("shake", [0, 0.4])
 CURVED = bend(0, 120, 3.5, 2.2)
 
 
@@ -45,6 +46,9 @@ GROUPS = {
     "a touch-up": ([box(0, 200 + 120j)[:-7], through(38j, -2j)], "rectangle"),
     "an overtraced circle": ([ring(0, 70), ring(1 + 1j, 71)], "circle"),
     "an overtraced side": ([*SIDES, SIDES[0] + 1.5j], "rectangle"),
+    "a line drawn twice": ([through(0, 220 + 40j), through(1j, 220 + 41j)], "line"),
+    "an arc drawn twice": ([CURVED, CURVED + 1], "arc"),
+    "an elbow drawn twice": ([through(0, 120j, 160 + 120j), through(1, 1 + 121j, 160 + 121j)], "polyline"),
     "an open head": (arrow(0, 200), "arrow"),
     "a head first": (arrow(0, 200)[::-1], "arrow"),
     "two barbs": ([through(0, 200), through(LEFT, TIP), through(RIGHT, TIP)], "arrow"),
@@ -55,10 +59,11 @@ GROUPS = {
 }
 
 
+@exact_or_not
 @pytest.mark.parametrize("name", GROUPS)
-def test_strokes_that_make_one_shape(name):
+def test_strokes_that_make_one_shape(name, shake):
     paths, label = GROUPS[name]
-    board = board_of(paths)
+    board = board_of(paths, shake)
     assert reading(board) == {tuple(range(len(paths))): label}
     found = board.shapes["s0"].interpretations[0]
     assert stray(found.path, np.concatenate(paths)) < 0.1
@@ -73,8 +78,9 @@ def test_strokes_that_make_one_shape(name):
         (bend(0, 90, 0, TAU, 600), 14, "circle"),
     ],
 )
-def test_dashes_make_one_dashed_shape(z, count, label):
-    board = board_of(dashes(z, count))
+@exact_or_not
+def test_dashes_make_one_dashed_shape(z, count, label, shake):
+    board = board_of(dashes(z, count), shake)
     assert reading(board) == {tuple(range(count)): label}
     found = board.shapes["s0"].interpretations[0]
     assert found.geometry["dashed"]
@@ -100,6 +106,7 @@ APART = {
     "boxes that share a side": ([box(0, 120 + 90j), box(120, 120 + 90j)], {(0,): "rectangle", (1,): "rectangle"}),
     "nested boxes": (SIDES + box_sides(25 + 25j, 150 + 70j), {(0, 1, 2, 3): "rectangle", (4, 5, 6, 7): "rectangle"}),
     "an arrow that meets a box": (SIDES + arrow(-150 + 60j, -2 + 60j), {(0, 1, 2, 3): "rectangle", (4, 5): "arrow"}),
+    "a circle's centre": ([ring(0, 50), np.array([0j])], {(0,): "circle", (1,): "dot"}),
     "a table": (
         [box(0, 300 + 150j), through(50j, 300 + 50j), through(100j, 300 + 100j), through(150, 150 + 150j)],
         {(0,): "rectangle", (1,): "line", (2,): "line", (3,): "line"},
@@ -107,10 +114,11 @@ APART = {
 }
 
 
+@exact_or_not
 @pytest.mark.parametrize("name", APART)
-def test_strokes_that_only_touch(name):
+def test_strokes_that_only_touch(name, shake):
     paths, expected = APART[name]
-    assert reading(board_of(paths)) == expected
+    assert reading(board_of(paths, shake)) == expected
 
 
 @pytest.mark.parametrize("label", ["helix", "wave", "dot", "spiral", "star", "infinity"])
@@ -127,9 +135,10 @@ def test_other_ink_may_come_between_a_shapes_strokes():
     assert found[3, len(text) + 6] == "arrow"
 
 
-@pytest.mark.parametrize("text", ["little", "loop", "Hello", "x=10"])
-def test_printed_words_are_text_and_stay_as_drawn(text):
-    board = board_of(writing(text, 0))
+@pytest.mark.parametrize("height", [16, 24, 48])
+@pytest.mark.parametrize("text", ["little", "cool", "HELLO", "x=10"])
+def test_printed_words_are_text_and_stay_as_drawn(text, height):
+    board = board_of(writing(text, 0, height))
     assert set(reading(board).values()) == {"text"}
     assert len(board.shapes) <= 2
     assert all(shape.interpretations[0].path is None for shape in board.shapes.values())
@@ -189,6 +198,19 @@ def test_a_pin_holds_a_grouping_and_label_until_it_is_lifted():
 
 def zigzag(corner, size, passes):
     return through(*(corner + size.real * k / passes + 1j * size.imag * (k % 2) for k in range(passes + 1)), step=2)
+
+
+@pytest.mark.parametrize("margin", [5, 10, 20])
+def test_a_scribble_that_covers_a_box_erases_it(margin):
+    scribble = zigzag(-margin * (1 + 1j), 100 + 60j + 2 * margin * (1 + 1j), 10)
+    assert board_of(box_sides(0, 100 + 60j)).scratched(stroke(scribble)) == ["0", "1", "2", "3"]
+
+
+def test_a_line_is_scratched_out_along_it_or_across_it_but_not_by_a_plotted_wave():
+    board = board_of([through(0, 200)])
+    assert board.scratched(stroke(through(20, 180 + 2j, 25 - 3j, 175 + 4j, 15 - 1j, 185 + 3j, 20))) == ["0"]
+    assert board.scratched(stroke(zigzag(-10j, 200 + 20j, 8))) == ["0"]
+    assert board.scratched(stroke(200 * T + 20j * np.sin(4 * TAU * T))) == []
 
 
 def test_only_a_scribble_over_ink_scratches_it_out():

@@ -32,6 +32,28 @@ def test_size_and_angle_do_not_matter(label):
     assert {best(shaken(FIGURES[label]) * pose).label for pose in (0.6j, -1, 2 + 1j, 25)} == {label}
 
 
+@each_label
+def test_exact_ink_is_read_too(label):
+    assert best(FIGURES[label]).label == label
+
+
+@pytest.mark.parametrize("way", [1, -1, 1j, -1j, 1 + 1j, 1 - 1j])
+def test_an_exactly_straight_line_is_a_line(way):
+    assert {best(np.linspace(0, size, count) * way).label for size in (30, 120, 480) for count in (2, 11, 97)} == {
+        "line"
+    }
+
+
+def test_a_noisy_sensor_does_not_make_a_line_a_wave_or_an_arrow():
+    random = np.random.default_rng(0)
+    cases = [(60, 4, 0.1), (60, 4, 0.5), (120, 2, 1), (120, 4, 1.5), (300, 5, 2)] * 10
+    lines = [
+        (z := through(0, size, step=step)) + random.normal(0, sigma, 2 * len(z)).view(complex)
+        for size, step, sigma in cases
+    ]
+    assert sum(best(z).label == "line" for z in lines) >= 46
+
+
 @pytest.mark.parametrize("label", CLOSED)
 def test_a_closed_shape_may_start_anywhere_and_be_overtraced(label):
     z = np.roll(FIGURES[label], len(FIGURES[label]) // 7)
@@ -44,7 +66,9 @@ def test_a_closed_shape_may_start_anywhere_and_be_overtraced(label):
 @each_label
 def test_a_trembling_hold_changes_nothing(label):
     z, random = shaken(FIGURES[label]), np.random.default_rng(1)
-    assert best(np.append(z, z[-1] + random.normal(0, 0.7, 200).view(complex))).label == label
+    assert (
+        best(np.append(z, z[-1] + random.normal(0, 0.7 if label == "dot" else 1.8, 400).view(complex))).label == label
+    )
 
 
 @pytest.mark.parametrize("label", ["line", "polyline", "arc", "rectangle", "circle"])

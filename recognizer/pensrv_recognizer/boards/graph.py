@@ -9,8 +9,8 @@ import numpy as np
 from ..kernels import relations
 from ..kernels.compiler import Rows, Vector
 from ..kernels.groups import LEAST_LINK
+from ..kernels.layout import EARLIER, EDGE, JOINING, LATER, SAMPLES, TOUCHED
 from ..kernels.plane import resample
-from ..kernels.relations import EARLIER, EDGE, JOINING, LATER, SAMPLES, TOUCHED
 from ..model import Network
 from .index import Index
 from .marks import Mark, by_order
@@ -18,6 +18,7 @@ from .marks import Mark, by_order
 CROWD = 64  # a stroke chooses its neighbours among this many of the latest strokes around it
 HEAP = 16  # a stroke that touches this many of them completes no shape
 BURIED = 9  # and one that touches this many joins none
+SMALL = 100  # pixels; nor does a stroke this small with a whole crowd around it
 SURE = 5.0  # log odds
 LEAST_SPACE = 0.4
 DOUBT = 0.93
@@ -66,6 +67,7 @@ class Graph:
     def pair_features(self, mark: Mark) -> Rows:
         """Choose a stroke's earlier neighbours, and describe each pair."""
         near = self.index.rows(mark.box, below=mark.order, most=CROWD)
+        mark.buried = len(near) == CROWD and mark.drawing.size * mark.drawing.zoom < SMALL
         return relations.pair_features(self.points, self.traits, self.earlier, mark.row, near, mark.drawing.zoom)
 
     def neighbours(self, mark: Mark) -> tuple[Mark, ...]:
@@ -75,7 +77,7 @@ class Graph:
     def _connect(self, mark: Mark, features: Rows, chances: Rows) -> None:
         mark.earlier = self.neighbours(mark)
         touched = self.traits.item(mark.row, TOUCHED)
-        mark.buried = touched >= BURIED
+        mark.buried |= touched >= BURIED
         for other, (link, space) in zip(
             mark.earlier, relations.note_pairs(self.edges[mark.row], chances, features).tolist()
         ):

@@ -66,7 +66,8 @@ def _choices(connector: Item, probe: Probe, near: list[Item]) -> list[tuple[floa
     """The few best things for one end to join, each with its cost in pixels."""
     zoom, found = connector.marks[-1].drawing.zoom, []
     for item in near:
-        if item is not connector and (gap := item.gap(probe.at)) < probe.reach:
+        underlines = connector.label == "line" and item.label == "text"
+        if item is not connector and not underlines and (gap := item.gap(probe.at)) < probe.reach:
             # An end that points at a shape is nearer to it than one that points away.
             cost = (gap + item.gap(probe.at + probe.way * gap) / 2) * zoom + HANDICAP.get(item.label, OTHER_HANDICAP)
             if item.label == "arrow" and item.probes:  # two arrows that share a node's port do not join each other
@@ -126,7 +127,7 @@ class Linker:
     def __init__(self) -> None:
         nodes, self._wires, self._others = Layer(), Layer(), Layer()
         self._homes = dict.fromkeys(NODES, nodes) | dict.fromkeys(CONNECTORS, self._wires)
-        self._sought: dict[str, tuple[Layer, ...]] = dict.fromkeys(("line", *NODES), (nodes,))
+        self._sought: dict[str, tuple[Layer, ...]] = dict.fromkeys(NODES, (nodes,)) | {"line": (nodes, self._others)}
         self._sought |= {"text": (nodes, self._wires), "arrow": (nodes, self._wires, self._others)}
         self._stale: dict[Item, None] = {}
 

@@ -56,11 +56,11 @@ def _shafts(
 
 def _adds_to(chain: Points, path: Points, size: float) -> bool:
     """False for a speck, and for a stroke that only goes over the chain again."""
-    return farthest(path, chain) > max(min(0.2 * extent(path), 0.05 * size), 0.02 * size)
+    return farthest(resample(path, 16), chain) > max(min(0.2 * extent(path), 0.05 * size), 0.02 * size)
 
 
 def _readings(chain: Points, rest: list[Points], gaps: float, size: float) -> Iterator[Arrow]:
-    corners = simplified(chain, 0.012 * size)
+    corners = simplified(chain if len(chain) < 500 else resample(chain, 500), 0.012 * size)
     backwards, ends = corners[::-1].copy(), (corners.item(0), corners.item(-1))
     near: tuple[list[Points], list[Points]] = [], []
     for path in rest:

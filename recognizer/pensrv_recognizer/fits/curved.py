@@ -67,7 +67,7 @@ def arc(drawing: Drawing, variant: str) -> Fit:
 
 def smooth(path: Points, size: float) -> Points:
     """Control points of a curve that keeps a path's ends and bends, and loses its tremor."""
-    count = min(max(len(simplified(path, 0.025 * size)) - 1, 2), 60)
+    count = min(max(len(simplified(path if len(path) < 500 else resample(path, 500), 0.025 * size)) - 1, 2), 60)
     return spline(resample(path, 4 * count + 1), 4)
 
 

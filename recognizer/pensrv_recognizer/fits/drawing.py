@@ -100,7 +100,9 @@ def joined(paths: Sequence[Points]) -> Points:
     """The paths end to end, from the longest outwards. Those that only go over it again are left out."""
     longest, *rest = sorted(paths, key=extent, reverse=True)
     chain, near = longest, 0.04 * extent(longest)
-    for _, piece, at_end, _ in following(longest, [path for path in rest if farthest(path, longest) > near]):
+    for _, piece, at_end, _ in following(
+        longest, [path for path in rest if farthest(resample(path, 24), longest) > near]
+    ):
         chain = extended(chain, piece) if at_end else extended(chain[::-1], piece)[::-1].copy()
     return chain
 

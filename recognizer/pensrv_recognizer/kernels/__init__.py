@@ -2,3 +2,7 @@
 
 Kernels use plain loops: array expressions and slice assignment take numba seconds to compile.
 """
+
+from .cache import fill
+
+fill()

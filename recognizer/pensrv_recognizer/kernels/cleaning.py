@@ -6,26 +6,28 @@ Only positions are used, so missing, repeated and backward times cannot matter.
 import numpy as np
 
 from .compiler import Indexes, Points, Reals, inner, kernel
-from .plane import extent, norm, square, turn
+from .plane import extent, length, norm, square, turn
 
 # Each tolerance is in pixels, and shrinks with strokes that are too small for it.
-TREMOR = 5.0  # the radius within which a resting pen trembles
+TREMOR = 5.5  # the radius within which a resting pen trembles
 GRAIN = 2.5  # steps below this are sensor noise or pixel stairs
 HOOK = 11.0  # the longest flick that a pen makes as it lands or lifts
+STRAYS, LEAST_SAMPLES = 2, 12  # a rest has few samples in a row outside that radius, and many inside
 HOOK_TURN = 0.9  # radians
+ENOUGH = 1000  # points, for any path that is not a tangle
 
 
 @inner
 def _settled(z: Points, end: int, step: int, radius: float) -> int:
     """Where the pen came to rest, walking inwards from an end; the end itself if it did not rest."""
-    centre, travelled, last = z[end], 0.0, end
-    for count in range(2, len(z)):
-        if square(z[last + step] - centre) > radius * radius:
+    centre, travelled, last, count = z[end], 0.0, end, 1
+    for i in range(end + step, end + step * (len(z) - 1), step):
+        if square(z[i] - centre) <= radius * radius:
+            travelled, last, count = travelled + norm(z[i] - z[last]), i, count + 1
+            centre += (z[i] - centre) * (1 / count)
+        elif abs(i - last) > STRAYS:
             break
-        last += step
-        travelled += norm(z[last] - z[last - step])
-        centre += (z[last] - centre) * (1 / count)
-    if travelled < 4 * radius:
+    if travelled < 4 * radius or count < LEAST_SAMPLES:
         return end
     while last != end and square(z[last - step] - centre) < square(z[last] - centre):
         last -= step
@@ -61,7 +63,8 @@ def clean(x: Reals, y: Reals, zoom: float) -> tuple[Points, Indexes]:
     first = _settled(z, 0, 1, min(TREMOR, size / 8))
     last = max(first, _settled(z, len(z) - 1, -1, min(TREMOR, size / 8)))
 
-    kept, count, grain = np.empty(len(z) + 1, np.int64), 1, min(GRAIN, size / 25)
+    kept, count = np.empty(len(z) + 1, np.int64), 1
+    grain = min(max(GRAIN, length(z[first : last + 1]) / ENOUGH), size / 25)
     kept[0] = first
     for i in range(first + 1, last):
         if square(z[i] - z[kept[count - 1]]) > grain * grain:

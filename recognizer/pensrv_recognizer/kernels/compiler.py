@@ -1,16 +1,13 @@
 """The `kernel` decorator, which compiles a function for the types in its annotations."""
 
-import hashlib
-import logging
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
+
+from .cache import CACHE
 
 Points = NDArray[np.complex128]
 Reals = NDArray[np.float64]
@@ -34,18 +31,6 @@ TYPES = {
     PointRows: numba.complex128[:, ::1],
     IndexRows: numba.int32[:, ::1],
 }
-
-
-def _cache_folder() -> Path:
-    # numba misses a change to a kernel that another file's kernel calls, so all their sources name the folder.
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    digest = hashlib.sha256(f"{__file__} {sys.version} {numba.__version__}".encode() + sources).hexdigest()
-    return Path(numba.config.CACHE_DIR or user_cache_path("pensrv")) / f"kernels-{digest[:16]}"
-
-
-CACHE = _cache_folder()
-if not CACHE.exists():
-    logging.getLogger("pensrv").warning("Compiling the recognizer. This happens once, and takes under a minute.")
 
 
 def _compile(function: F, **options: bool) -> F:

@@ -8,19 +8,10 @@ from .compiler import Points, Vector, inner, kernel
 from .corners import least_errors, piece_costs
 from .hull import area, box, ellipse, hull, reduced
 from .plane import TINY, bounds, cross, distance, extent, length, mean, moved, norm, resample, square, turn, unit
+from .vectors import put, put_log
 
 STROKE_FEATURES = 214
-
-
-@inner
-def put(out: Vector, at: int, value: float) -> int:
-    out[at] = value
-    return at + 1
-
-
-@inner
-def put_log(out: Vector, at: int, value: float, floor: float) -> int:
-    return put(out, at, math.log(abs(value) + floor))
+WOBBLE = 0.002
 
 
 @inner
@@ -56,7 +47,11 @@ def _quadrilateral(out: Vector, at: int, quad: Points) -> int:
 @inner
 def cloud_features(out: Vector, at: int, z: Points) -> int:
     """Features that ignore drawing order, of evenly spread points with a diagonal of 1."""
-    n, outline = len(z), hull(z)
+    # Exactly straight ink has no area to take shares of, so all ink gets a faint wobble.
+    n, z = len(z), moved(z, 0j, 1 + 0j)
+    for i in range(n):
+        z[i] += complex(math.cos(0.29 * i), math.sin(0.41 * i)) * WOBBLE
+    outline = hull(z)
     whole = area(outline) + 1e-5
     low, high = bounds(z)
     at = put(out, at, (high - low).real - (high - low).imag)

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from .compiler import Indexes, IndexRows, PointRows, Rows, Vector, kernel
-from .features import cloud_features, put, put_log
+from .features import cloud_features
+from .layout import EARLIER, EDGE, JOINING, N_PAIRS, N_ROLES, OWN, SAMPLES
 from .plane import TINY, distance, extent, length, norm, resample
-from .relations import EARLIER, EDGE, JOINING, N_PAIRS, N_ROLES, OWN, SAMPLES
+from .vectors import put, put_log
 
 GROUP_FEATURES = 210
 LEAST_LINK = 0.015  # a weaker pair does not connect two strokes

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..kernels.compiler import Points
 from ..kernels.plane import extent, length, resample
-from .figures import barbs, bowed, filling, headed, sides
 from .hand import Hand, smoothed
+from .open import barbs, filling, headed
+from .paths import bowed, sides
 from .things import Manner, Thing, between, corners_along, dashes, pieces, touched_up
 
 Head = Callable[[complex, complex, complex, Hand], list[Points]]  # from one barb's end, the tip and the other's end
@@ -67,10 +68,10 @@ def filled(left: complex, tip: complex, right: complex, hand: Hand) -> list[Poin
 HEADS: dict[Head | None, float] = {
     vee: 9,
     None: 5,
-    two_barbs: 4,
+    two_barbs: 4.5,
     retraced: 1.5,
     triangle: 2,
-    filled: 2.2,
+    filled: 3,
     loop: 1,
     barb: 0.5,
 }

@@ -6,8 +6,10 @@ import numpy as np
 
 from ..kernels.compiler import Points
 from ..kernels.plane import extent, mean
-from .figures import TAU, arc, around, bowed, helix, posed, sides, spiral, wave
+from .closed import around
 from .hand import Hand, stretched, turned, warped
+from .open import helix, spiral, wave
+from .paths import TAU, arc, bowed, posed, sides
 
 Recipe = tuple[str, ...]
 
@@ -37,7 +39,7 @@ def chained(recipe: Recipe, hand: Hand) -> Points:
     while True:
         parts, pen, heading, before = [], 0j, 1 + 0j, ""
         for label in recipe:
-            smooth = {before, label} in ({"line", "arc"}, {"line", "circle"}) and dice.chance(0.3)
+            smooth = {before, label} in ({"line", "arc"}, {"line", "circle"}) and dice.chance(0.4)
             heading *= 1 if smooth else turned(dice.sign() * dice.uniform(0.9, 2.4))
             if label == "line":
                 z = arc(pen, heading, dice.uniform(0.6, 1.3), dice.gauss(0, 0.07 * hand.slop))
@@ -80,7 +82,7 @@ def compound(hand: Hand, recipe: Recipe | None = None) -> Points:
         z = chained(recipe, hand)
     elif dice.chance(0.22):
         z = _emblem(hand)
-    elif dice.chance(0.08):
+    elif dice.chance(0.12):
         z = chained(("line", dice.choice(("helix", "wave", "spiral")), "line")[: dice.randint(2, 3)], hand)
     else:
         weights = [5.0 ** -len(recipe) * 0.5 ** recipe.count("circle") for recipe in SEEN]

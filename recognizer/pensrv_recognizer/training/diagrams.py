@@ -7,10 +7,11 @@ import numpy as np
 from ..kernels.compiler import Points
 from ..kernels.hull import encloses, hull
 from ..kernels.plane import bounds, distance, extent, length, resample
-from .figures import bowed, drawn
+from .figures import drawn
 from .hand import Dice
 from .lettering import box_of
 from .page import Page
+from .paths import bowed
 from .things import Thing, whole
 
 NODES = {

@@ -19,6 +19,14 @@ class Dice(Random):
     def __init__(self, seed: int | str) -> None:
         super().__init__(seed)
         self._arrays = np.random.default_rng(self.getrandbits(64))
+        self.unrest = 1.0  # scales every normal deviation
+
+    def choose_source(self) -> None:
+        """Most ink comes from a hand, but some from a mouse, a ruler or a program, and is exact or nearly so."""
+        self.unrest = self.weighted({1.0: 0.84, 0.15: 0.06, 0.0: 0.1})
+
+    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
+        return super().gauss(mu, sigma * self.unrest)
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
@@ -40,6 +48,10 @@ class Dice(Random):
         return complex(self.gauss(0, sigma), self.gauss(0, sigma))
 
     def noise(self, count: int, sigma: float) -> Points:
+        return self.static(count, sigma * self.unrest)
+
+    def static(self, count: int, sigma: float) -> Points:
+        """A sensor's noise, which no steadiness of the hand lowers."""
         return self._arrays.normal(0, sigma, 2 * count).view(np.complex128)
 
     def drift(self, count: int, knots: float, sigma: float) -> Points:
@@ -87,7 +99,11 @@ class Hand:
     @classmethod
     def random(cls, dice: Dice, slop: float | None = None) -> "Hand":
         slop = slop or dice.choice((dice.uniform(0.02, 0.6), dice.uniform(0.4, 1.3), dice.uniform(0.6, 1.7)))
-        return cls(dice, slop, dice.spread(1, 11), dice.spread(0.03, 0.7), dice.chance(0.4), dice.choice((0, 0.1, 0.4)))
+        jitter = dice.uniform(0.5, 2.2) if dice.chance(0.08) else dice.spread(0.03, 0.7)
+        if dice.unrest < 1:
+            jitter = dice.choice((0, dice.spread(0.05, 2)))
+            return cls(dice, slop * dice.unrest, dice.spread(1, 11), jitter, dice.chance(0.25), 0)
+        return cls(dice, slop, dice.spread(1, 11), jitter, dice.chance(0.4), dice.choice((0, 0.1, 0.4)))
 
     def draw(self, ideal: Points, detail: float = 1.0) -> Points:
         """Trace a path given in pixels. `detail` is the size of its finest part, as a share of the whole."""
@@ -108,7 +124,7 @@ class Hand:
         count = int(np.clip(length(z) / (step + 1e-6), 3, 700))
         z = at_indexes(z, np.interp(np.linspace(0, time[-1], count), time, np.arange(len(z))))
         size = extent(z)
-        z = z + self.dice.noise(count, min(self.jitter, size / 100))
+        z = z + self.dice.static(count, min(self.jitter, size / 45, step * 0.7))
         return np.round(z) if self.whole_pixels and size > 20 else z
 
     def habits(self, z: Points) -> Points:
@@ -119,7 +135,7 @@ class Hand:
             if dice.chance(self.hooks):
                 flick = dice.heading() * min(dice.spread(2, 18), size * dice.uniform(0.02, 0.1))
                 z = np.concatenate([z, z[-1] + flick * np.array([0.4, 0.8, 1])])
-        return held(z, dice, min(dice.spread(0.2, 1.6), size / 30 + 0.2)) if dice.chance(0.05) else z.copy()
+        return held(z, dice, min(dice.spread(0.2, 2.2), size / 30 + 0.2)) if dice.chance(0.05) else z.copy()
 
 
 def tailed(z: Points, dice: Dice) -> Points:
@@ -132,7 +148,7 @@ def tailed(z: Points, dice: Dice) -> Points:
 def held(z: Points, dice: Dice, tremor: float) -> Points:
     count = dice.randint(20, 150)
     wander = np.cumsum(dice.noise(count, tremor * dice.uniform(0, 0.25)))
-    return np.concatenate([z, z[-1] + dice.noise(count, tremor) + wander])
+    return np.concatenate([z, z[-1] + dice.static(count, tremor) + wander])
 
 
 def kneaded(z: Points, dice: Dice, amount: float) -> Points:

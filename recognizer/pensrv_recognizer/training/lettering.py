@@ -1,5 +1,6 @@
 """Writing for generated pages: real words and glyphs, and a small printed alphabet."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -46,9 +47,23 @@ def _stroke(text: str) -> Points:
     return smoothed(z, 2.6) if text.startswith("~") else np.asarray(z)
 
 
+def _bowl(centre: complex, width: float, height: float, start: float = -1.2, sweep: float = -6.3) -> Points:
+    angles = np.linspace(start, start + sweep, 40)
+    return np.asarray(centre + width * np.cos(angles) + 1j * height * np.sin(angles))
+
+
 GLYPHS = _glyphs()
+# The same letters as they are first taught, from rings and sticks.
+_RING, _BIG_RING, _OPEN = _bowl(2 + 5j, 2, 2), _bowl(3 + 3.5j, 3, 3.5), _bowl(2 + 5j, 2, 2, -0.8, -4.7)
+NEAT = GLYPHS | {
+    **{letter: [_RING, _stroke(stem)] for letter, stem in zip("adq", ("4347", "4047", "4349"))},
+    **{letter: [_stroke(stem), _RING] for letter, stem in zip("bp", ("0007", "0309"))},
+    **{"o": [_RING], "O": [_BIG_RING], "0": [_bowl(2 + 3.5j, 2, 3.5)], "c": [_OPEN]},
+    **{"e": [np.concatenate([[5j], _bowl(2 + 5j, 2, 2, 0, -5.5)])], "C": [_bowl(3 + 3.5j, 3, 3.5, -0.8, -4.7)]},
+    **{"n": [_stroke("0307"), np.append(_bowl(2 + 5j, 2, 2, -3.1, 3.1), 4 + 7j)]},
+}
 LOWER, UPPER, DIGITS, SIGNS = (
-    "eeettaaooiinnsshhrrddlllcumwfgypbvkjxqz",
+    "eeettaaooooiinnsshhrrddlllcumwfgypbvkjxqz",
     "ABCDEFGHIJKLMNNOOPRSSTUVWXYZ^",
     "00011123456789",
     "===++--*/<>",
@@ -66,16 +81,17 @@ def placed(ink: Ink, factor: complex, offset: complex) -> Ink:
 def printed(text: str, height: float, hand: Hand) -> Ink:
     """Separate letters, with capitals this many pixels tall, from the origin along the baseline."""
     dice, ink, pen = hand.dice, [], 0.0
-    slant, width, spacing = dice.gauss(0.08, 0.14), dice.spread(0.7, 1.4), dice.spread(0.5, 4)
+    slant, width, spacing = dice.gauss(0.08 * dice.unrest, 0.14), dice.spread(0.7, 1.4), dice.spread(0.5, 4)
+    glyphs = NEAT if dice.chance(0.3 if dice.unrest == 1 else 0.7) else GLYPHS
     for letter in text:
-        size, shift = dice.spread(0.78, 1.3), dice.offset(0.25)
-        for z in GLYPHS.get(letter, []):
+        size, shift = math.exp(dice.gauss(0, 0.14)), dice.offset(0.25)
+        for z in glyphs.get(letter, []):
             z = (kneaded(z + dice.offset(0.2), dice, 2.5 * hand.slop) - 7j) * size + np.linspace(
                 0, dice.offset(0.3), len(z)
             )
             ink.append(hand.draw((pen + shift + z.real * width - z.imag * slant + 1j * z.imag) * height / 7))
         pen += (
-            max((z.real.max() for z in GLYPHS.get(letter, [])), default=2.0) * width * size
+            max((z.real.max() for z in glyphs.get(letter, [])), default=2.0) * width * size
             + spacing
             + dice.gauss(0, 0.3)
         )
@@ -109,7 +125,7 @@ class Writer:
     def word(self, height: float, hand: Hand, style: int) -> Ink:
         """One style keeps to one kind of writing: a pool of real words, or print."""
         dice = hand.dice
-        if style % 8 < len(self._pools) and dice.chance(0.85):
+        if style % 8 < len(self._pools) and dice.chance(0.85 * dice.unrest):
             ink = dice.choice(self._pools[style % 8])
             start = dice.randrange(max(len(ink) - 8, 1))
             ink = ink[start : start + 9]

@@ -10,9 +10,10 @@ from ..kernels.compiler import Points
 from ..kernels.hull import hull
 from ..kernels.plane import extent, length, resample
 from .arrows import HEADS, Head, arrow_along
-from .figures import bowed, corners_of, oval, rounded_box, sides
+from .closed import corners_of, oval, rounded_box
 from .hand import Dice, turned, warped
 from .lettering import Ink, Writer, box_of, placed
+from .paths import bowed, sides
 from .things import Manner, Thing, outlined, speck, traced, whole, word
 
 
@@ -33,11 +34,11 @@ class Page:
         self.stock, self.dice, self.things = stock, dice, list[Thing]()
         self.manner = Manner.random(dice)
         self.hand = self.manner.hand
-        self.height = dice.spread(12, 36)  # of capital letters
+        self.height = dice.spread(12, 44)  # of capital letters
         self.script = dice.randrange(1000)
         self.head, self.barb = self.any_head(), dice.spread(9, 30)
         self.dashes = dice.chance(0.08) * 0.15
-        self.borrowing = dice.choice((0, 0.2, 0.6))
+        self.borrowing = dice.choice((0, 0.2, 0.6)) * dice.unrest
         self.wordy = dice.choice((0, 0.15, 0.6, 1, 1))
 
     def any_head(self) -> Head | None:

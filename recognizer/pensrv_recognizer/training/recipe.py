@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from pensrv_protocol.ink import Sketch
 
 from ..model import Model, Network
-from .boards import board_networks, pages
+from .boards import board_networks
 from .hand import Dice
+from .pages import pages
 from .perceptron import fit
 from .strokes import stroke_examples
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
 from ..kernels.plane import extent
 from .arrows import arrow_along
+from .closed import CLOSED, ring_of
 from .diagrams import NODES, RARE, diagram
-from .figures import CLOSED, FIGURES, bowed, drawn, posed, ring_of, shaft
+from .figures import FIGURES, drawn
 from .hand import Dice, kneaded, turned, warped
 from .lettering import box_of, placed
+from .open import filling, shaft
 from .page import Page, Stock
-from .things import Thing, outlined, traced, whole
+from .paths import bowed, posed
+from .things import Thing, outlined, overtraced, speck, traced, whole
 
 
 def table(page: Page) -> None:
@@ -94,7 +97,7 @@ def lattice(page: Page) -> None:
         for k in range(dice.randint(4, 12)):
             page.rule(k * cell * 0.6j * reach / abs(reach), k * cell * 0.6j * reach / abs(reach) + reach)
     else:
-        run, gap = dice.heading() * cell * dice.uniform(1.5, 5), dice.spread(2.5, 12) * turned(dice.uniform(0.7, 2.4))
+        run, gap = dice.heading() * cell * dice.uniform(1.5, 5), dice.spread(5, 14) * turned(dice.uniform(0.7, 2.4))
         for k in range(dice.randint(8, 22)):
             page.rule(k * gap * run / abs(run), k * gap * run / abs(run) + run)
 
@@ -138,7 +141,7 @@ def crossing(page: Page) -> None:
 
 
 LONE = {
-    **{"arrow": 7, "line": 2, "arc": 1, "curve": 0.6, "star/crossed": 0.6, "triangle": 2, "rectangle": 2},
+    **{"arrow": 7, "line": 4.5, "arc": 1.3, "curve": 0.6, "star/crossed": 0.6, "triangle": 2, "rectangle": 2},
     **{"rectangle/rounded": 0.7, "diamond": 1, "circle": 1, "ellipse": 1},
     **{"polygon/4": 2, "polygon/5": 1, "polygon/6": 1, "polygon/8": 0.4},
 }
@@ -148,7 +151,7 @@ def lone(page: Page) -> None:
     """One shape in several strokes, at any size and angle."""
     dice, hand, manner = page.dice, page.hand, page.manner
     kind, size = dice.weighted(LONE), dice.spread(45, 600)
-    dashed = dice.chance(0.1) and size > 110 and kind != "star/crossed"
+    dashed = dice.chance(0.12) and size > 110 and kind != "star/crossed"
     if kind in CLOSED:
         z = ring_of(kind, hand)
     else:
@@ -169,17 +172,53 @@ def lone(page: Page) -> None:
         page.things.append(traced(kind, z, manner, 0.9, dashed))
 
 
+def twice(page: Page) -> None:
+    """A shape that was gone over again, or an elbow that was touched up."""
+    dice, hand = page.dice, page.hand
+    name = dice.choice(
+        ("line", "line", "line", "arc", "curve", "arrow", "polyline/2", "polyline/3", "circle", "rectangle")
+    )
+    kind = "polyline/many" if name.startswith("polyline") else name
+    z = (
+        ring_of(name, hand)
+        if name in CLOSED
+        else bowed(0, 1, dice.gauss(0, 0.08))
+        if name == "line"
+        else FIGURES[name](hand)
+    )
+    z = posed(name, z, dice) * dice.spread(70, 500) / extent(z)
+    page.things.append(overtraced(kind, z, replace(hand, slop=hand.slop / 2)))
+
+
+def dotted(page: Page) -> None:
+    """A dot inside a closed shape, or dots that lines join."""
+    dice = page.dice
+    if dice.chance(0.8):
+        size = dice.spread(40, 250)
+        page.node(dice.choice(("circle", "circle", "rectangle")), 0, size * (1 + 1j))
+        z = speck(0, dice) if dice.chance(0.6) else filling(dice) * dice.uniform(1, 6)
+        page.things.insert(dice.chance(0.8), whole("dot", z + dice.offset(0.06 * size)))
+        return
+    spots = np.cumsum([dice.choice((1, 1j, dice.heading())) * dice.spread(60, 250) for _ in range(dice.randint(2, 4))])
+    radius = dice.uniform(2, 7)
+    page.things += [whole("dot", filling(dice) * radius + spot + dice.offset(1.5)) for spot in spots]
+    for start, end in pairwise(spots):
+        page.rule(start, end)
+
+
 SCENES = {
-    diagram: 24,
+    diagram: 27,
     table: 3.5,
-    notes: 4,
+    notes: 6,
     stacked: 2,
     annexed: 1,
     nested: 1,
     lattice: 0.9,
     row: 1.5,
     crossing: 2.5,
-    lone: 28,
+    lone: 31,
+    twice: 6,
+    dotted: 4,
 }
 
 

@@ -13,11 +13,13 @@ from ..kernels.cleaning import clean
 from ..kernels.compiler import Points
 from ..kernels.features import stroke_features
 from ..kernels.hull import ellipse, hull
-from ..kernels.plane import extent, length, mean, resample
+from ..kernels.plane import extent, farthest, length, mean, resample
 from ..model import Network
 from .compounds import compound
-from .figures import FIGURES, drawn, long_arrow, posed, size_for
+from .figures import FIGURES, drawn, size_for
 from .hand import Dice, Hand, stretched, tailed, warped
+from .open import long_arrow
+from .paths import posed
 from .perceptron import Examples
 
 # Kinds for symbols that their sources leave without a shape label. This mapping is model-made.
@@ -40,6 +42,7 @@ SHARES = {
     **{
         "complex": 5.5,
         "arc": 2.2,
+        "line": 3,
         "unknown": 1.3,
         "infinity": 1.5,
         "dot": 1.5,
@@ -50,8 +53,16 @@ SHARES = {
         "curve": 1.5,
         "polygon/4": 1.5,
     },
-    **dict.fromkeys(("line", "ellipse", "triangle", "wave", "polyline/2", "polyline/3"), 1.5),
-    **dict.fromkeys(("polygon/7", "polygon/8", "star/outline", "star/crossed", "nbc"), 0.4),
+    **dict.fromkeys(("ellipse", "triangle", "wave", "polyline/2", "polyline/3"), 1.5),
+    **dict.fromkeys(
+        (
+            "polygon/7",
+            "polygon/8",
+            "star/outline",
+            "star/crossed",
+        ),
+        0.4,
+    ),
 }
 
 
@@ -126,6 +137,12 @@ def _varied(kind: str, z: Points, dice: Dice) -> Points:
     return Hand.random(dice).habits(z)
 
 
+def _is_straight(path: Points) -> bool:
+    """Whatever was meant, a head or a ripple that is no larger than a sensor's noise cannot be seen."""
+    ends = path[[0, -1]]
+    return farthest(path, ends) < min(3.2, 0.06 * extent(ends))
+
+
 def _speck(dice: Dice) -> Points:
     """Any ink at all is a dot when it is this small."""
     z = np.cumsum(dice.noise(dice.randint(1, 9), 1) + dice.offset(0.7))
@@ -151,12 +168,15 @@ def stroke_examples(
             kind, pool = dice.choices(pools, weights)[0]
             z = _varied(kind, dice.choice(pool), dice)
         else:
-            kind, hand = kinds[index] if index < len(kinds) else dice.choices(kinds, shares)[0], Hand.random(dice)
+            kind = kinds[index] if index < len(kinds) else dice.choices(kinds, shares)[0]
+            if kind not in ("unknown", "dot"):
+                dice.choose_source()
+            hand = Hand.random(dice)
             z = compound(hand) if kind == "complex" else drawn(kind, hand)
             z = long_arrow(hand) if kind == "arrow" and dice.chance(0.15) else z
             z = _speck(dice) if kind == "dot" and dice.chance(0.55) else z
         for _ in range(2):
-            z = tailed(z[::-1], dice) if dice.chance(0.06) and kind != "dot" else z[::-1]
-        path = cleaned(z)
-        examples.add(stroke_features(path), roundness(kind, path))
+            z = tailed(z[::-1], dice) if dice.chance(0.06 * dice.unrest) and kind != "dot" else z[::-1]
+        path, dice.unrest = cleaned(z), 1.0
+        examples.add(stroke_features(path), "line" if kind != "dot" and _is_straight(path) else roundness(kind, path))
     return examples

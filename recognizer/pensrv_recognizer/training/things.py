@@ -8,7 +8,7 @@ import numpy as np
 from ..kernels.compiler import Points
 from ..kernels.fitting import simplified
 from ..kernels.plane import extent, length, resample
-from .figures import CLOSED, around
+from .closed import CLOSED, around
 from .hand import Dice, Hand, at_indexes
 
 ROUND = ("circle", "ellipse", "rectangle/rounded")
@@ -73,7 +73,12 @@ def _loosened(z: Points, slack: float, hand: Hand) -> Points:
     dice, z = hand.dice, resample(z, 40)
     for _ in range(2):
         z = z[::-1].copy()
-        steps = dice.gauss(-0.3, 1) * slack * dice.choice((1, 1, 2)) / (abs(z[-1] - z[-2]) + 1e-9)
+        steps = (
+            (dice.gauss(-0.3, 1) + (1 - dice.unrest) * dice.choice((0, 0, 1, -1)))
+            * slack
+            * dice.choice((1, 1, 2))
+            / (abs(z[-1] - z[-2]) + 1e-9)
+        )
         z = np.append(z, z[-1] + (z[-1] - z[-2]) * min(steps, 9)) if steps > 0 else z[: len(z) - min(int(-steps), 7)]
     z = z + np.linspace(dice.offset(0.5 * slack), dice.offset(0.5 * slack), len(z))
     natural = (z[-1] - z[0]).real + 1.3 * (z[-1] - z[0]).imag > 0  # most hands go down and to the right
@@ -152,6 +157,15 @@ def outlined(kind: str, ring: Points, manner: Manner, dashed: bool = False) -> T
         lap = around(ring[:: hand.dice.sign()].copy(), hand, kind not in ROUND)
         thing = whole(kind, hand.draw(lap, min(1, 2 * thickness)))
     return thing if dashed else touched_up(thing, ring, "side", manner)
+
+
+def overtraced(kind: str, path: Points, hand: Hand) -> Thing:
+    """A whole shape, drawn two or three times over in either direction."""
+    dice, passes = hand.dice, []
+    for _ in range(dice.choice((2, 2, 3))):
+        miss = np.linspace(*dice.static(2, dice.spread(0.2, 2)), 200)
+        passes.append(hand.draw((resample(path, 200) + miss)[:: 1 if dice.chance(0.7) else -1].copy(), 0.25))
+    return Thing(kind, passes, ["shaft" if kind == "arrow" else "side"] * len(passes))
 
 
 def traced(kind: str, path: Points, manner: Manner, lifts: float, dashed: bool = False) -> Thing:
