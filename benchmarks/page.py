@@ -25,14 +25,18 @@ PROBE = """async () => {
     let up;
     const tick = (now) => { probe.frames.push(now); if (probe.on) requestAnimationFrame(tick); };
     probe.start = () => { probe.on = true; probe.frames = []; requestAnimationFrame(tick); };
-    probe.undo = () => board.session.erase(drawn.splice(0)).then(() => {});
+    probe.erase = () => board.session.erase(drawn.splice(0)).then(() => {});
     addEventListener("pointerup", ({timeStamp}) => {
         up = {timeStamp, id: [...board.session.drawing.keys()][0]};
         if (up.id) drawn.push(up.id);
     }, {capture: true});
     board.stage.addEventListener("frame", () => {
-        if (!up || !board.scene.figures.get(up.id)?.snapped) return;
-        probe.snaps.push(performance.now() - up.timeStamp);
+        const figure = board.scene.figures.get(up?.id);
+        if (!figure?.snapped) return;
+        const elapsed = performance.now() - up.timeStamp;
+        up.first ??= elapsed;
+        if (figure.unread) return;
+        probe.snaps.push([up.first, elapsed]);
         up = undefined;
     });
     await board.session.erase([]);
@@ -78,6 +82,7 @@ class Tab:
     def draw(self) -> None:
         for x in range(160, 1200, 240):
             self.stroke(figure(x + 400j, 130, 4, count=21))
+            time.sleep(0.1)  # the hand travels
 
     def pan(self) -> None:
         """Two screens away and back, at 40 pixels a frame."""
@@ -92,9 +97,17 @@ class Tab:
         action(self)
         frames = self.page.evaluate("probe.on = false, probe.frames")
         work = 1000 * (self._busy() - before) / len(frames)
-        self.page.evaluate("probe.undo()")
+        self.page.evaluate("probe.erase()")
         time.sleep(0.5)
         return (frames[-1] - frames[0]) / (len(frames) - 1), work
+
+    def snap_frames(self, rounds: int) -> tuple[float, float]:
+        """The medians from pen-up to a snapped shape, which may be the preview's, and to the daemon's final one."""
+        self.page.evaluate("probe.snaps = []")
+        for _ in range(rounds):
+            self.measure(Tab.draw)
+        first, final = zip(*self.page.evaluate("probe.snaps"))
+        return median(first) / FRAME_MS, median(final) / FRAME_MS
 
     def _busy(self) -> float:
         metrics = self.devtools.send("Performance.getMetrics")["metrics"]
@@ -119,15 +132,17 @@ def main(rounds: int) -> None:
         strokes = crowd()
         for start in range(0, len(strokes), 250):
             big.page.evaluate("(strokes) => board.session.put(strokes).then(() => {})", strokes[start : start + 250])
+        for name, tab in ("empty", empty), (f"{BIG_BOARD:,} strokes", big):
+            tab.page.evaluate("board.view.pan(0, -2800)")  # to the crowd's edge, where boxes have room
+            first, final = tab.snap_frames(rounds)
+            show(f"pen-up to painted, {name}", f"median {first:.2f} frames; {final:.2f} to the final shape")
+            tab.page.evaluate("board.view.pan(0, 2800)")
         for where, zoom in ("at 100%", 1), ("with all in view", 0.12):
             for tab in empty, big:
                 tab.page.evaluate("(zoom) => board.view.zoomBy(zoom)", zoom)
             time.sleep(3)  # tiles for the new zoom
             compare(f"frame time, drawing {where}", Tab.draw, empty, big, rounds)
             compare(f"frame time, panning {where}", Tab.pan, empty, big, rounds)
-        for name, tab in ("an empty board", empty), (f"{BIG_BOARD:,} strokes", big):
-            snaps = tab.page.evaluate("probe.snaps")
-            show(f"pen-up to painted, {name}", f"median {median(snaps) / FRAME_MS:.2f} frames, of {len(snaps)}")
 
 
 if __name__ == "__main__":

@@ -31,6 +31,18 @@ def test_ink_shows_at_once_and_snaps_at_pen_up(desk):
     assert desk.settle().pixel(TOP)[3] > 200
 
 
+def test_a_sure_preview_stands_in_until_the_answer(desk):
+    desk.ask("board.session.on('preview', ({held}) => { window.rested = held; })")
+    desk.down(shaken(BOX))
+    desk.wait("window.rested")
+    desk.ask("""addEventListener("pointerup", () => {
+        window.shown = [board.session.shapes.size, [...board.scene.figures.values()][0].snapped?.label];
+    })""")
+    desk.pen("mouseReleased", BOX[-1])
+    assert desk.ask("window.shown") == [0, "rectangle"]
+    assert desk.settle().figures[0]["path"] == desk.ask("[...board.session.shapes.values()][0].tidy.path")
+
+
 @pytest.mark.parametrize(("drawn", "snapped"), [(2, 0), (43, 45)])
 def test_a_line_is_straightened_while_tidying_is_on(desk, drawn, snapped):
     desk.drag(through(300 + 200j, 300 + 200j + 400 * np.exp(1j * np.radians(drawn))))

@@ -13,13 +13,15 @@ import { idsOf, withKeep } from "./scene.js";
 // In screen pixels.
 export const TAP = 5;
 const SMALLEST_HELD = 16; // a pen that rests before it sets off has drawn nothing yet
-const SMALLEST_TAPPED = 48; // smaller shapes may be letters that await their dot
+const LARGEST_LETTER = 48; // a smaller shape may yet turn out to be writing
 const TREMOR = 6;
+
 const FADE_MS = 260;
+const SURE = 0.9;
 
 /** @param {Board} board @returns {Gesture} */
 export function draw(board) {
-  const { session, view, settings, selection } = board;
+  const { session, scene, view, settings, selection } = board;
   const hold = settings.mode === "hold";
   const meta = { color: settings.color || undefined, width: settings.width / view.zoom, keep: hold || undefined };
   const pen = session.begin({ zoom: view.zoom, meta });
@@ -29,8 +31,13 @@ export function draw(board) {
 
   /** @type {Gesture | undefined} */
   let adjusting;
+  /** @type {Interpretation | undefined} */
+  let guess;
   const unwatch = session.on("preview", ({ stroke, held, interpretations: [best] }) => {
-    if (!hold || stroke !== pen.stroke.id || !held || !best?.path || size() < SMALLEST_HELD) return;
+    if (stroke !== pen.stroke.id) return;
+    // A preview lags the pen a little, which would show at the end of an open shape.
+    guess = best?.confidence > SURE && best.path?.endsWith("Z") && size() > LARGEST_LETTER ? best : undefined;
+    if (!hold || !held || !best?.path || size() < SMALLEST_HELD) return;
     unwatch();
     pen.end();
     adjusting = adjust(board, pen.stroke, best);
@@ -46,10 +53,16 @@ export function draw(board) {
         pen.cancel();
         return selection.set(tapped ?? []);
       }
-      pen.end()?.then(
-        () => celebrate(board, pen.stroke),
-        () => {}, // the session's `error` event reports it
-      );
+      const { id } = pen.stroke;
+      // Chromium delivers no message between a pen-up and the next frame, so only a guess can snap in that one.
+      if (guess && settings.mode === "snap" && session.status === "live") scene.guesses.set(id, guess);
+      pen
+        .end()
+        ?.then(
+          () => celebrate(board, pen.stroke),
+          () => {}, // the session's `error` event reports it
+        )
+        .finally(() => scene.guesses.delete(id));
     },
     cancel() {
       unwatch();
@@ -60,7 +73,7 @@ export function draw(board) {
 
 /** The strokes of a shape whose outline is here. @param {Board} board @param {Point} point */
 function shapeAt({ session, scene, view }, point) {
-  const large = scene.touching(point, TAP / view.zoom).filter(({ box }) => diagonal(box) * view.zoom > SMALLEST_TAPPED);
+  const large = scene.touching(point, TAP / view.zoom).filter(({ box }) => diagonal(box) * view.zoom > LARGEST_LETTER);
   return idsOf(large)
     .map((id) => session.shapeOf(id))
     .findLast((shape) => shape?.interpretations[0].path)?.strokes;
@@ -132,7 +145,7 @@ function dragged(stroke, { label, path }, from, to) {
 function celebrate({ session, scene, stage, view }, stroke) {
   document.querySelector(".verdict")?.remove();
   const [figure] = scene.of(session.shapeOf(stroke.id)?.strokes ?? []);
-  if (!figure?.snapped || diagonal(figure.box) * view.zoom < SMALLEST_TAPPED) return;
+  if (!figure?.snapped || diagonal(figure.box) * view.zoom < LARGEST_LETTER) return;
   const { label, confidence } = figure.snapped;
   const box = view.toScreen(figure.box);
   const verdict = make("div", { className: "verdict" }, label, make("span", {}, percent(confidence)));

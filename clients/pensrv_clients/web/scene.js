@@ -7,7 +7,7 @@ import { pathOf } from "./pensrv.js";
 
 /** @import {Figure} from "./figures.js" */
 /** @import {Box, Point} from "./geometry.js" */
-/** @import {Session, Stroke} from "./pensrv.js" */
+/** @import {Interpretation, Session, Stroke} from "./pensrv.js" */
 
 const probe = contextOf(document.createElement("canvas"));
 
@@ -16,6 +16,8 @@ export class Scene {
   figures = new Map();
   /** Called with what a stroke showed as, and what it shows as now. @type {(before?: Figure, after?: Figure) => void} */
   onChange = () => {};
+  /** What to show for a stroke until the daemon has read it, by its id. @type {Map<string, Interpretation>} */
+  guesses = new Map();
   #tinted = false;
   /** @type {Set<string>} */
   #hidden = new Set();
@@ -100,7 +102,9 @@ export class Scene {
   #figure(stroke) {
     const shape = this.#session.shapeOf(stroke.id);
     const path = shape && pathOf(shape);
-    if (!shape || !path) return { ...inkFigure(stroke), unread: !shape };
+    const guess = this.guesses.get(stroke.id);
+    if (!shape) return { ...(guess ? shapeFigure([stroke], guess) : inkFigure(stroke)), unread: true };
+    if (!path) return inkFigure(stroke);
     if (this.#tinted) return tintedFigure(stroke, shape);
     const strokes = shape.strokes.flatMap((id) => this.#session.strokes.get(id) ?? []);
     if (strokes.every(isKept)) return inkFigure(stroke);
