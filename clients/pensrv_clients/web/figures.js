@@ -44,9 +44,9 @@ export function tintedFigure(stroke, shape) {
   const figure = inkFigure(stroke);
   figure.color = Object.entries(TINTS).find(([, labels]) => labels.includes(label))?.[0] ?? OTHER_TINT;
   if (stroke.id === shape.strokes[0]) {
-    // Over a closed shape's top, or beside the middle of an open one, where its ends meet no other caption.
+    // Over a closed shape, or a quarter along an open one: clear of arrowheads, and of writing at its middle.
     const closed = shape.interpretations[0].path?.endsWith("Z");
-    const at = closed ? stroke.y.indexOf(Math.min(...stroke.y)) : stroke.x.length >> 1;
+    const at = closed ? stroke.y.indexOf(Math.min(...stroke.y)) : stroke.x.length >> 2;
     const [left, bottom] = [stroke.x[at] + 6, stroke.y[at]];
     figure.caption = { text: label, x: left, y: bottom - 8 };
     figure.box = union(figure.box, { left, top: bottom - 2 * CAPTION.size, right: left + CAPTION.room, bottom });
