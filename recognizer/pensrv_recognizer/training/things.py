@@ -163,7 +163,8 @@ def overtraced(kind: str, path: Points, hand: Hand) -> Thing:
     """A whole shape, drawn two or three times over in either direction."""
     dice, passes = hand.dice, []
     for _ in range(dice.choice((2, 2, 3))):
-        miss = np.linspace(*dice.static(2, dice.spread(0.2, 2)), 200)
+        start, end = dice.static(2, dice.spread(0.2, 2))
+        miss = np.linspace(start, end, 200)
         passes.append(hand.draw((resample(path, 200) + miss)[:: 1 if dice.chance(0.7) else -1].copy(), 0.25))
     return Thing(kind, passes, ["shaft" if kind == "arrow" else "side"] * len(passes))
 
