@@ -69,3 +69,14 @@ test("a wrong token ends the session, and keeps its ink", async (context) => {
   await assert.rejects(session.flush(), { code: "unauthorized" });
   assert.deepEqual([session.status, session.unsaved.length], ["refused", 1]);
 });
+
+test("redo retraces undo, across steps that went out and steps that did not", async (context) => {
+  const [name, client] = [newId(), newId()];
+  const { ref } = await join(context, name, { client }).draw(line(0));
+  const session = join(context, name, { client });
+  session.draw(line(500));
+  const [unsent] = session.strokes.keys();
+  for (const step of ["undo", "undo", "redo", "redo"]) session[step]();
+  await session.flush();
+  assert.deepEqual([...session.strokes.keys()].sort(), [ref, unsent].sort());
+});

@@ -97,6 +97,29 @@ def test_offline_edits_show_at_once_and_outlive_their_tab(visit, restartable):
     again.wait("!Object.keys(localStorage).some((key) => key.includes('unsaved'))")
 
 
+def test_a_link_to_watch_leaves_unsaved_ink_for_one_that_draws(visit, restartable):
+    link, kill, start = restartable
+    desk = visit(link).settle()
+    watching = invite(desk, "Link to watch")
+    desk.page.keyboard.press("Escape")
+    kill()
+    until(lambda: status(desk) == "Offline")
+    desk.draw(BOX).page.goto("about:blank")
+    start()
+    visit(watching, desk.page.context).settle().page.goto("about:blank")
+    assert visit(link, desk.page.context).settle().labels == ["rectangle"]
+
+
+def test_a_highlighter_is_evenly_translucent(desk, join):
+    stroke = line(300, 300, 600, 300)
+    pressures = np.linspace(0.2, 0.8, len(stroke["x"])).tolist()
+    join().draw("a", stroke | {"p": pressures}, meta={"color": "#ffff00", "width": 20, "opacity": 0.5})
+    desk.wait("board.session.shapes.size")
+    for mode in "Snap at pen-up", "Keep the ink, tinted":
+        desk.click(mode)
+        assert [desk.pixel(x + 302j)[3] for x in range(320, 600, 30)] == [pytest.approx(128, abs=2)] * 10
+
+
 def test_a_tap_offers_the_alternatives(desk):
     oval = ring(0, 80)
     desk.draw(500 + 300j + oval.real * 1.2 + 1j * oval.imag).settle()
@@ -176,6 +199,19 @@ def test_what_others_supply_stays_text(desk, join, visit, link):
     stray = visit(link.replace("board=s", f"board={MARKUP}"))
     stray.page.get_by_text("This link names no board").wait_for()
     assert [each.page.locator("#injected").count() for each in (desk, stray)] == [0, 0]
+
+
+def test_an_empty_board_says_that_it_has_nothing_to_export(desk):
+    desk.click("Menu")
+    desk.click("SVG")
+    assert until(desk.page.locator("#toast").text_content) == "There is nothing to export yet"
+
+
+def test_the_name_of_a_new_shape_does_not_cover_the_card(desk):
+    desk.ask("addEventListener('animationstart', ({target}) => target.getAnimations()[0]?.pause())")
+    desk.draw(BOX).page.locator(".verdict").wait_for()
+    desk.tap(300 + 200j)
+    assert (desk.page.locator("#card").is_visible(), desk.page.locator(".verdict").is_visible()) == (True, False)
 
 
 def test_an_exported_file_can_be_dropped_back(desk):

@@ -11,6 +11,7 @@ import { boxOf, boxOfPath, clamp, grown, union } from "./geometry.js";
  * @property {Stroke[]} strokes
  * @property {Box} box
  * @property {string | undefined} color None means the theme's ink
+ * @property {number} opacity
  * @property {() => Run[]} runs
  * @property {Interpretation} [snapped]
  * @property {{text: string, x: number, y: number}} [caption]
@@ -35,7 +36,8 @@ const OTHER_TINT = "#9b5cf0";
 /** @param {Stroke} stroke @returns {Figure} */
 export function inkFigure(stroke) {
   const box = grown(boxOf(stroke), widthAt(stroke, 1) / 2);
-  return { strokes: [stroke], box, color: colorOf(stroke), runs: once(() => inkRuns(stroke)) };
+  const runs = once(() => inkRuns(stroke));
+  return { strokes: [stroke], box, color: colorOf(stroke), opacity: opacityOf(stroke), runs };
 }
 
 /** The ink in the colour of its label, which its shape's first stroke spells out. @param {Stroke} stroke @param {Shape} shape */
@@ -56,14 +58,16 @@ export function tintedFigure(stroke, shape) {
 
 /** A clean shape with the colour and mean width of its ink. @param {Stroke[]} strokes @param {Interpretation} snapped @returns {Figure} */
 export function shapeFigure(strokes, snapped) {
-  const widths = strokes.flatMap((stroke) => stroke.x.map((_, i) => widthAt(stroke, stroke.p?.[i])));
-  const width = widths.reduce((sum, each) => sum + each) / widths.length;
+  const width = meanWidth(strokes);
   const runs = once(() => [{ path: new Path2D(snapped.path), width }]);
-  return { strokes, box: grown(boxOfPath(snapped.path ?? ""), width / 2), color: colorOf(strokes[0]), runs, snapped };
+  const box = grown(boxOfPath(snapped.path ?? ""), width / 2);
+  return { strokes, box, color: colorOf(strokes[0]), opacity: opacityOf(strokes[0]), runs, snapped };
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Figure} figure @param {Theme} theme @param {number} scale Device pixels per unit */
-export function paint(context, { color, runs, snapped, caption }, theme, scale) {
+export function paint(context, { color, opacity, runs, snapped, caption }, theme, scale) {
+  const { globalAlpha } = context;
+  context.globalAlpha *= opacity;
   context.lineCap = context.lineJoin = "round";
   context.strokeStyle = context.fillStyle = color && !vanishes(color, theme) ? color : theme.ink;
   for (const { path, width } of runs()) {
@@ -72,6 +76,7 @@ export function paint(context, { color, runs, snapped, caption }, theme, scale) 
     if (snapped?.label === "dot") context.fill(path);
     context.stroke(path);
   }
+  context.globalAlpha = globalAlpha;
   if (snapped?.geometry?.dashed) context.setLineDash([]);
   if (caption) {
     context.font = `600 ${CAPTION.size}px Inter, system-ui, sans-serif`;
@@ -82,6 +87,17 @@ export function paint(context, { color, runs, snapped, caption }, theme, scale) 
 /** `meta` may come from any client, so nothing in it is trusted. @param {Stroke} stroke @returns {string | undefined} */
 function colorOf({ meta }) {
   return typeof meta?.color === "string" && /^#[\da-f]{6}$/i.test(meta.color) ? meta.color : undefined;
+}
+
+/** @param {Stroke} stroke @returns {number} */
+function opacityOf({ meta }) {
+  return typeof meta?.opacity === "number" && meta.opacity > 0 ? Math.min(meta.opacity, 1) : 1;
+}
+
+/** @param {Stroke[]} strokes */
+function meanWidth(strokes) {
+  const widths = strokes.flatMap((stroke) => stroke.x.map((_, i) => widthAt(stroke, stroke.p?.[i])));
+  return widths.reduce((sum, each) => sum + each) / widths.length;
 }
 
 /** Half pressure, or none, gives the pen's own width. @param {Stroke} stroke @param {number | null | undefined} pressure */
@@ -100,11 +116,13 @@ function vanishes(color, { dark }) {
 /** Curves between the midpoints of the samples, cut wherever the pressure changes the width. @param {Stroke} stroke */
 function inkRuns(stroke) {
   const { x, y, p } = stroke;
+  // Runs overlap at their ends, which would show as beads in translucent ink.
+  const even = opacityOf(stroke) < 1 ? meanWidth([stroke]) : undefined;
   /** @type {Run[]} */
   const runs = [];
   let [fromX, fromY] = [x[0] - 0.01, y[0]]; // a line of no length would not be painted
   for (let i = 0; i < x.length; i++) {
-    const width = widthAt(stroke, p?.[i]);
+    const width = even ?? widthAt(stroke, p?.[i]);
     let run = runs.at(-1);
     if (!run || width > run.width * WIDTH_STEP || width < run.width / WIDTH_STEP) {
       run = { path: new Path2D(), width };

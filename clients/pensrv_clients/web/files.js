@@ -37,6 +37,7 @@ export function setUpFiles(board) {
 
 /** @param {Board} board @param {string} format */
 async function save({ session, api }, format) {
+  if (session.status === "live" && !session.strokes.size) throw new Error("There is nothing to export yet");
   if (session.status === "live" && !session.trouble) await session.flush();
   const file = await (await api(`/${session.name}/export?format=${format}`)).blob();
   const href = URL.createObjectURL(file);

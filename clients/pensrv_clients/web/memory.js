@@ -59,6 +59,7 @@ export class Stash {
     let timer;
     const save = () => {
       timer = undefined;
+      if (session.listenOnly) return true; // what was left is refused here, and waits for a link that draws
       const { unsaved } = session;
       const safe = write("localStorage", this.#key, unsaved.length ? unsaved : undefined) || !unsaved.length;
       if (safe) for (const key of this.keys.splice(0)) write("localStorage", key, undefined);

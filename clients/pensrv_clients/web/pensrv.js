@@ -69,7 +69,7 @@ export class Session extends EventTarget {
   #requests = new Map();
   /** What each unanswered request will do, by stroke id. @type {Map<string, Map<Request, Effect>>} */
   #effects = new Map();
-  /** Requests that were undone before they went out. @type {Request[]} */
+  /** Undone steps: a request that never went out, or none for a step of the daemon's. @type {(Request | undefined)[]} */
   #withdrawn = [];
   /** How many points of each of our unfinished strokes went out. @type {Map<string, number>} */
   #sent = new Map();
@@ -201,7 +201,10 @@ export class Session extends EventTarget {
   /** What the daemon has not seen yet is taken back here, so that undo also works offline. */
   undo() {
     const last = [...this.#requests.values()].pop();
-    if (!last || last.sent || !effectsOf(last.message).length) return this.request({ type: "undo" });
+    if (!last || last.sent || !effectsOf(last.message).length) {
+      this.#withdrawn.push(undefined);
+      return this.request({ type: "undo" });
+    }
     this.#withdrawn.push(last);
     this.#requests.delete(refOf(last.message));
     this.#show(this.#lift(last));
