@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from pensrv.exports.figures import Box, Figure, Look, figures
 from pensrv.exports.page import Page
 from pensrv.exports.paths import points_of, span
@@ -97,7 +99,7 @@ def _connector(figure: Figure) -> Element:
 
 
 def _ink(stroke: Stroke) -> Element:
-    look, points = Look.of(stroke), points_of(stroke)
+    look, points = Look.of(replace(stroke, p=None)), points_of(stroke)  # Excalidraw applies the pressure itself
     if span(points)[1] == 0:  # Excalidraw drops what has no size
         points = [points[0], points[0] + 0.001]
     pressures = [p if p is not None and 0 <= p <= 1 else 0.5 for p in stroke.p or ()]

@@ -27,7 +27,14 @@ class Look(NamedTuple):
         """The commonest colour, and the mean width."""
         pens = [Pen.of(stroke.meta) for stroke in strokes]
         [((color, opacity), _)] = Counter((pen.color, pen.opacity) for pen in pens).most_common(1)
-        return cls(color or INK, fmean(pen.width or WIDTH for pen in pens), opacity or 1)
+        width = fmean((pen.width or WIDTH) * _weight(stroke) for pen, stroke in zip(pens, strokes))
+        return cls(color or INK, width, opacity or 1)
+
+
+def _weight(stroke: Stroke) -> float:
+    """As on the whiteboard: half pressure, or none, gives the pen's own width."""
+    pressures = [min(max(p, 0), 1) for p in stroke.p or () if p is not None]
+    return 0.4 + 1.2 * fmean(pressures) if pressures else 1
 
 
 class Box(NamedTuple):
@@ -112,8 +119,10 @@ def figures(page: Page) -> list[Figure]:
 
 def _figure(id: str, shape: Shape, strokes: dict[str, Stroke]) -> Figure:
     best = shape.interpretations[0]
-    fit = shape.tidy or best
-    return Figure(id, best.label, [strokes[each] for each in shape.strokes], fit.geometry or {}, fit.path)
+    fit, ink = shape.tidy or best, [strokes[each] for each in shape.strokes]
+    if best.path and all(isinstance(stroke.meta, dict) and stroke.meta.get("keep") is True for stroke in ink):
+        return Figure(id, "unknown", ink, {}, None)
+    return Figure(id, best.label, ink, fit.geometry or {}, fit.path)
 
 
 def within(point: complex, box: Box) -> complex:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import socket
 from collections import deque
+from contextlib import suppress
 
 from websockets.exceptions import PayloadTooBig
 from websockets.frames import CloseCode, Frame, Opcode
@@ -112,7 +113,8 @@ class Wire:
         """Close our half first. Closing both with input unread would reset the connection, and lose our last words."""
         self._ended = True
         if self._transport.can_write_eof():
-            self._transport.write_eof()
+            with suppress(OSError):  # the peer may be gone already
+                self._transport.write_eof()
         else:
             self._transport.close()
         asyncio.get_running_loop().call_later(CLOSE_SECONDS, self._transport.abort)

@@ -122,3 +122,10 @@ def test_every_label_that_the_recognizer_fits_is_written_in_every_format(join):
         assert parsed(page, "svg").find("{*}g").get("data-label") == label
         assert parsed(page, "excalidraw")["elements"]
         assert len(parsed(page, "drawio").findall(".//mxGeometry")) == 1
+
+
+def test_light_ink_is_thinner_and_kept_ink_is_not_snapped():
+    found = Shape("s0", ["0"], [Interpretation("line", 1, {"points": [[0, 0], [9, 0]]}, "M0 0L9 0")])
+    [light] = figures(alone(found, Stroke([0, 9], [0, 0], p=[0, 0.5], meta={"width": 10})))
+    [kept] = figures(alone(found, Stroke([0, 9], [0, 0], meta={"keep": True})))
+    assert (light.look.width, light.path, kept.path) == (pytest.approx(7), "M0 0L9 0", None)
