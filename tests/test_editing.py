@@ -109,6 +109,76 @@ def test_a_correction_follows_its_strokes_until_it_is_undone(join):
     assert board(join) == before
 
 
+def test_undoing_a_move_keeps_anothers_later_correction(join):
+    mover, corrector = join(), join()
+    mover.draw("a", ring())
+    mover.ask("transform", strokes=["a"], matrix=MOVE)
+    corrector.drain()
+    corrector.ask("correct", strokes=["a"], label="text")
+    mover.drain()
+    mover.ask("undo")
+    [stroke] = board(join)[1]
+    assert (stroke["x"], stroke["correction"]["label"]) == (ring()["x"], "text")
+
+
+def test_configure_limits_the_labels_for_everyone(join):
+    pen, listener = join(), join()
+    pen.draw("a", ring())
+    before = board(join)
+    assert pen.ask("configure", labels=["line"])["config"] == {"labels": ["line"]}
+    assert listener.drain()[-1]["rev"] == 2
+    page = join().pages[0]
+    assert page["config"] == {"labels": ["line"]}
+    assert {each["label"] for each in page["shapes"][0]["interpretations"]} <= {"line", "unknown"}
+    assert pen.ask("undo")["config"] == {}
+    assert board(join) == before
+    pen.ask("redo")
+    assert pen.ask("configure", labels=None)["config"] == {}
+
+
+def test_put_restores_moves_and_adds_in_one_edit(join):
+    pen = join()
+    draw_three(pen)
+    pen.ask("erase", strokes=["a"])
+    strokes = [{"id": "a", **ring(100, 0)}, {"id": "b", **ring(900, 900)}, {"id": "d", **ring(100, 3000)}]
+    assert pen.ask("put", strokes=strokes)["rev"] == 5
+    shapes, stored = board(join)
+    assert stored == [*strokes[:2], {"id": "c", **ring(100, 2000)}, strokes[2]]
+    assert owned(shapes.values()) == ["a", "b", "c", "d"]
+
+
+def test_a_correction_makes_one_shape_with_its_label(join):
+    pen = join()
+    draw_three(pen)
+    [shape] = pen.ask("correct", strokes=["a", "b"], label="text")["shapes"]
+    assert (shape["strokes"], shape["interpretations"][0]["label"]) == (["a", "b"], "text")
+
+
+def test_a_scribble_erases_only_for_a_client_that_asked(join):
+    passes = [
+        line(30, 60 + 8 * i, 170, 64 + 8 * i) if i % 2 else line(170, 60 + 8 * i, 30, 64 + 8 * i) for i in range(10)
+    ]
+    scribble = {channel: gathered(passes, channel) for channel in "xy"}
+    plain, pen = join("plain"), join(scratch=True)
+    for each in (plain, pen):
+        each.draw("a", ring(radius=35))
+    before = board(join)
+    assert plain.draw("scribble", scribble)["erased"] == []
+    assert pen.draw("scribble", scribble)["erased"] == ["a", "scribble"]
+    assert board(join) == ({}, [])
+    pen.ask("undo")
+    assert board(join) == before
+
+
+def test_tidying_is_on_until_it_is_switched_off(join):
+    wire = join()
+    shape = wire.draw("a", {"x": [0, 150, 300], "y": [0, 5, 10]})["shapes"][0]
+    assert [y for _, y in shape["tidy"]["geometry"]["points"]] == [5, 5]
+    update = wire.ask("configure", tidy=False)
+    assert (update["config"], "tidy" in update["shapes"][0]) == ({"tidy": False}, False)
+    assert wire.ask("configure", labels=["line"])["config"] == {"labels": ["line"], "tidy": False}
+
+
 def test_a_resent_tail_must_match_the_stroke(join):
     wire = join()
     wire.draw("a", {"x": [0, 50, 100], "y": [0, 0, 0]})

@@ -74,13 +74,15 @@ class Stream:
                 while True:
                     with open(0 if self._name == STDIN else self._name, "rb", 0, closefd=self._name != STDIN) as file:
                         self._pass_chunks(file, loop)
+                    # Only once it is closed: what the next writer sent to a pipe that was about to close would be lost.
+                    loop.call_soon_threadsafe(self._end)
                     if self._name == STDIN:
                         return
             except OSError as error:
                 log.error("%s cannot be read: %s", self.label, error.strerror)
 
     def _pass_chunks(self, file: FileIO, loop: asyncio.AbstractEventLoop) -> None:
-        while asyncio.run_coroutine_threadsafe(self._take(chunk := file.read(CHUNK_BYTES)), loop).result():
+        while (chunk := file.read(CHUNK_BYTES)) and asyncio.run_coroutine_threadsafe(self._take(chunk), loop).result():
             if len(chunk) < CHUNK_BYTES:
                 time.sleep(GATHER_SECONDS)
 
@@ -97,9 +99,10 @@ class Stream:
         self._pump.take(events)
         while self.feed.crowded:
             await asyncio.sleep(CROWDED_SECONDS)
-        if chunk and sound:
-            return True
+        return sound
+
+    def _end(self) -> None:
+        self._follow_listeners()
         self._pump.finish()
         self._begin()
         log.info("%s has ended.", self.label)
-        return False
