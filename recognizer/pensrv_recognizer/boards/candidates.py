@@ -19,6 +19,8 @@ CHAIN_LEVELS = (0.3, 0.8)
 MOST_GROUPS = 5  # that one stroke proposes
 # A group's gain weighs its own form against its strokes' roles.
 FORM, ROLE, EAGER, WRITTEN = 1.1, 0.6, 3.5, 4.5
+PRICE = 1.0  # of each group, so that one long shape beats its two halves
+MANY = 12
 LEAST_VALID = 0.01
 
 T = TypeVar("T")
@@ -69,9 +71,12 @@ def reweigh(group: Group) -> bool:
     for mark in group.marks:
         weight = mark.drawing.size**2 + 1e-30  # a head may look like a letter, so the large strokes count
         parts, written, weights = parts + mark.part, written + weight * (mark.text or 0), weights + weight
+    # So many strokes hardly ever make a clear shape by accident, however like letters each is: they are dashes.
+    if len(group.marks) >= MANY and group.valid > 0.8:
+        parts = sum([max(mark.part, 0) for mark in group.marks])
     before = group.gain
-    group.gain = FORM * math.log(group.valid) + ROLE * (
-        parts + len(group.marks) * (EAGER - WRITTEN * written / weights)
+    group.gain = (
+        FORM * math.log(group.valid) - PRICE + ROLE * (parts + len(group.marks) * (EAGER - WRITTEN * written / weights))
     )
     return group.gain != before
 

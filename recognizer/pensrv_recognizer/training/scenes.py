@@ -21,7 +21,7 @@ from .things import Thing, outlined, overtraced, speck, traced, whole
 
 def table(page: Page) -> None:
     """Ruled or not, of words or of single signs, filled by rows or by columns."""
-    dice, signs = page.dice, page.dice.chance(0.7)
+    dice, signs = page.dice, page.dice.chance(0.7 * page.dice.unrest)
     cell = complex(dice.spread(1.2 if signs else 2.5, 5), dice.uniform(1.2, 2.6)) * page.height
     columns, rows = dice.randint(1, 5), dice.randint(2, 7 if signs else 4)
     size, ruled = complex(cell.real * columns, cell.imag * rows), dice.choice((0, 0.3, 1))
@@ -103,10 +103,28 @@ def lattice(page: Page) -> None:
 
 
 def nested(page: Page) -> None:
-    dice, kind = page.dice, page.dice.choice(("rectangle", "rectangle", "circle", "diamond"))
+    dice, kind = page.dice, page.dice.choice(("rectangle", "rectangle", "circle", "circle", "diamond"))
     size = _box(dice).real * (1 + 1j) if kind == "circle" else _box(dice)
-    page.node(kind, 0, size * 1.3 + 10 + 10j)
-    page.node(kind, dice.offset(2), size * dice.uniform(0.4, 1))
+    page.node(kind, 0, size * 1.12 + 16 + 16j)
+    page.node(kind, dice.offset(2), size * dice.uniform(0.35, 1))
+
+
+def overlapping(page: Page) -> None:
+    """Two rings that cross or touch, as in a Venn diagram."""
+    dice, size = page.dice, page.dice.spread(50, 300)
+    step = dice.choice((1, 1j, dice.heading())) * size * dice.uniform(0.3, 1.05)
+    for k in range(2):
+        page.node("circle", k * step, size * dice.choice((1, dice.spread(0.7, 1))) * (1 + 1j))
+
+
+def pointed_at(page: Page) -> None:
+    """A ring no larger than a letter, at either end of an arrow."""
+    dice = page.dice
+    size, way = dice.spread(13, 40), dice.choice((1, 1j, dice.heading()))
+    path = bowed(way * (size / 2 + dice.uniform(0, 8)), way * dice.spread(70, 250), dice.gauss(0, 0.1))
+    page.connect(path[:: -1 if dice.chance(0.8) else 1].copy(), 0)
+    page.node("circle", 0, size * (1 + 1j))
+    page.things = page.things[:: dice.sign()]
 
 
 def row(page: Page) -> None:
@@ -151,7 +169,7 @@ def lone(page: Page) -> None:
     """One shape in several strokes, at any size and angle."""
     dice, hand, manner = page.dice, page.hand, page.manner
     kind, size = dice.weighted(LONE), dice.spread(45, 600)
-    dashed = dice.chance(0.12) and size > 110 and kind != "star/crossed"
+    dashed = dice.chance(0.25 if kind == "line" else 0.11) and size > 110 and kind != "star/crossed"
     if kind in CLOSED:
         z = ring_of(kind, hand)
     else:
@@ -194,7 +212,7 @@ def dotted(page: Page) -> None:
     """A dot inside a closed shape, or dots that lines join."""
     dice = page.dice
     if dice.chance(0.8):
-        size = dice.spread(40, 250)
+        size = dice.spread(30, 250)
         page.node(dice.choice(("circle", "circle", "rectangle")), 0, size * (1 + 1j))
         z = speck(0, dice) if dice.chance(0.6) else filling(dice) * dice.uniform(1, 6)
         page.things.insert(dice.chance(0.8), whole("dot", z + dice.offset(0.06 * size)))
@@ -212,13 +230,15 @@ SCENES = {
     notes: 6,
     stacked: 2,
     annexed: 1,
-    nested: 1,
+    nested: 3,
+    overlapping: 1.5,
+    pointed_at: 2,
     lattice: 0.9,
     row: 1.5,
     crossing: 2.5,
     lone: 31,
     twice: 6,
-    dotted: 4,
+    dotted: 5,
 }
 
 
