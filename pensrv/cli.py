@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from pensrv.commands.clients import record, replay, watch
+from pensrv.commands.cluster import cluster
 from pensrv.commands.devices import devices
 from pensrv.commands.install import install
 from pensrv.commands.learn import evaluate, train
@@ -13,6 +14,7 @@ from pensrv.commands.recognize import recognize
 from pensrv.commands.serve import serve
 from pensrv.commands.sessions import sessions
 from pensrv.commands.sharing import link, token
+from pensrv.commands.studies import studies
 from pensrv.exports.printable import printable
 
 
@@ -35,7 +37,10 @@ class Program(click.Group):
 
 @click.group(
     cls=Program,
-    commands=[serve, recognize, watch, record, replay, sessions, link, token, devices, install, train, evaluate],
+    commands=[
+        *(serve, cluster, recognize, watch, record, replay, sessions, studies),
+        *(link, token, devices, install, train, evaluate),
+    ],
 )
 @click.version_option(package_name="pensrv")
 @click.help_option("-h", "--help")

@@ -48,6 +48,8 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     axes: str | None = None
     tablet: dict[str, TabletSettings] = {}
     model: str | None = None
+    studies: bool = False
+    nats: list[str] = []
     allow_host: list[str] = []
     allow_origin: list[str] = []
     tls_cert: str | None = None

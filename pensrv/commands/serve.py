@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 @options.state_dir
 @options.model
 @tablet_options.reading
+@click.option("--studies", is_flag=True, default=None, help="Also serve studies, which collect ink, at /studies.")
 @click.option("--allow-host", multiple=True, metavar="NAME", help="A name that clients may reach the daemon by.")
 @click.option("--allow-origin", multiple=True, metavar="URL", help="A web origin whose pages may connect.")
 @click.option("--tls-cert", metavar="FILE", help="Serve https and wss with this PEM certificate, and its chain.")
@@ -67,9 +68,12 @@ def serve(**given: Any) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
     new_board = options.board_maker(settings.model_file)
-    server = Server(
-        access, new_board, make_hub(new_board, journal, settings.model_file), services, tls.context if tls else None
-    )
+    hub, routes = make_hub(new_board, journal, settings.model_file), []
+    if settings.studies:
+        from pensrv.studies.app import study_routes
+
+        routes = study_routes(journal, access, settings)
+    server = Server(access, new_board, hub, services, tls.context if tls else None, routes)
     allow_many_connections()
     keep_collections_short()
     ports = [sock.getsockname()[1] for sock in sockets]

@@ -23,6 +23,11 @@ class Summary(Struct, frozen=True):
     changed: float  # seconds since 1970
 
 
+def kind_of(name: str) -> str:
+    """No session's name has a dot."""
+    return name.partition(".")[0] if "." in name else ""
+
+
 class Append(Struct, frozen=True):
     """Records for the log of `summary.name`, which are stored all or not at all."""
 
@@ -43,7 +48,7 @@ class Journal(Protocol):
 
     async def delete(self, name: str) -> None: ...
 
-    async def summaries(self) -> list[Summary]:
-        """In order of name."""
+    async def summaries(self, kind: str = "") -> list[Summary]:
+        """The sessions, in order of name; or the logs of another kind, whose names are `KIND.REST`."""
 
     def close(self) -> None: ...

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import astuple
 
-from pensrv.journal.base import Append, JournalBusy, JournalError, Summary
+from pensrv.journal.base import Append, JournalBusy, JournalError, Summary, kind_of
 
 FILE = "journal.sqlite"
 APPLICATION = int.from_bytes(b"PENS")
@@ -73,9 +73,9 @@ class SqliteJournal:
     async def delete(self, name: str) -> None:
         await self._call(self._delete, name)
 
-    async def summaries(self) -> list[Summary]:
+    async def summaries(self, kind: str = "") -> list[Summary]:
         rows = await self._call(self._select, "SELECT name, rev, strokes, changed FROM sessions ORDER BY name")
-        return [Summary(*row) for row in rows]
+        return [Summary(*row) for row in rows if kind_of(row[0]) == kind]
 
     def close(self) -> None:
         self._thread.shutdown()

@@ -13,6 +13,7 @@ from types import FrameType
 from typing import Any
 
 import uvicorn
+from starlette.routing import BaseRoute
 
 import pensrv_recognizer
 from pensrv.journal.base import Journal, JournalError
@@ -41,10 +42,11 @@ class Server(uvicorn.Server):
         hub: Hub,
         services: Sequence[Service] = (),
         tls: ssl.SSLContext | None = None,
+        routes: Sequence[BaseRoute] = (),
     ) -> None:
         websocket: Any = partial(Connection, hub, access)
         config = uvicorn.Config(
-            make_app(access, new_board, hub),
+            make_app(access, new_board, hub, routes),
             ws=websocket,
             lifespan="off",
             log_config=None,

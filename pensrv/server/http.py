@@ -1,6 +1,6 @@
 """The daemon's HTTP routes."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Annotated
 
 import msgspec
@@ -12,7 +12,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pensrv import metrics, oneshot
@@ -48,7 +48,7 @@ _decode_posted = msgspec.json.Decoder(Posted).decode
 _decode_stroke = msgspec.json.Decoder(Stroke).decode
 
 
-def make_app(access: Access, new_board: NewBoard, hub: Hub) -> Starlette:
+def make_app(access: Access, new_board: NewBoard, hub: Hub, more: Sequence[BaseRoute] = ()) -> Starlette:
     async def healthz(request: Request) -> Response:
         return PlainTextResponse("ok\n")
 
@@ -95,6 +95,7 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub) -> Starlette:
             Route("/v1/sessions/{name}", delete, methods=["DELETE"]),
             *files.routes(access, hub),
             *sharing.routes(access),
+            *more,
             *page.routes(),
         ],
         middleware=[

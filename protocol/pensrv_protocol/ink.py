@@ -1,10 +1,10 @@
 """Strokes and sketches. x grows right and y down, in CSS pixels."""
 
 import re
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, to_builtins
+from msgspec import Meta, Struct, field, to_builtins
 
 MAX_POINTS = 20_000
 MAX_STROKES = 100_000
@@ -72,6 +72,14 @@ class Labelled(Struct, omit_defaults=True):
     source_label: str | None = None
     also: list[str] = []
     sides: int | None = None
+    spans: list[tuple[int, int, int]] = []  # a stroke, and its first and last point
+    from_: int | None = field(name="from", default=None)  # the index of an object
+    to: int | None = None
+
+    def ranges(self, strokes: Sequence[Stroke]) -> list[tuple[int, int, int]]:
+        """Its spans, and one for each whole stroke: those that no span names."""
+        parted = {stroke for stroke, _, _ in self.spans}
+        return self.spans + [(i, 0, len(strokes[i].x) - 1) for i in self.strokes if i not in parted]
 
 
 class Sketch(Struct, omit_defaults=True):

@@ -22,6 +22,7 @@ class Interpretation(Struct, omit_defaults=True, gc=False):
     confidence: float
     geometry: dict[str, Any] | None = None
     path: str | None = None
+    taught: bool = False
 
 
 class Tidied(Struct, gc=False):
@@ -32,7 +33,10 @@ class Tidied(Struct, gc=False):
 
 
 class Shape(Struct, omit_defaults=True, gc=False):
-    """Whole strokes, and up to five interpretations of them, best first."""
+    """Some ink, and up to five interpretations of it, best first.
+
+    A shape holds whole strokes. A symbol holds `spans`: a stroke, and its first and last point.
+    """
 
     id: str
     strokes: list[str]
@@ -41,6 +45,8 @@ class Shape(Struct, omit_defaults=True, gc=False):
     to: str | None = None
     of: str | None = None
     tidy: Tidied | None = None
+    spans: list[tuple[str, int, int]] | None = None
+    connects: list[str] | None = None
 
 
 class Reading(Struct, gc=False):

@@ -9,15 +9,17 @@ from pensrv_protocol.results import Interpretation, Shape
 from .boards.candidates import Candidates, reweigh
 from .boards.clusters import Clusters
 from .boards.graph import Graph, cast
-from .boards.marks import MOST_STROKES, Group, Mark, Pin, by_order, look_at
+from .boards.marks import MOST_STROKES, Claim, Group, Mark, Pin, by_order, look_at
 from .boards.reader import Reader
 from .boards.scratch import passes, scratched
 from .boards.shapes import Shapes, shape_id
 from .kernels.plane import bounds
 from .model import load
+from .symbols.domain import Domain
+from .symbols.layer import Layer
 from .tidying import tidied
 
-__all__ = ["Board", "Pin", "warm_up"]
+__all__ = ["Board", "Claim", "Pin", "warm_up"]
 
 GAIN_LEVELS = (-4.0, 0.0, 3.0, 6.0)
 SPACE_LEVELS = (0.4, 0.9, 0.99)
@@ -26,15 +28,16 @@ BATCH = 64  # strokes whose roles are read in one step
 
 
 class Board:
-    """Edit with `put`, `remove`, `limit` and `tidy`; exhaust `settle`; then read `shapes` or take `changes`.
+    """Edit with `put`, `remove`, `limit`, `tidy` and `use`; exhaust `settle`; then read the results or their changes.
 
-    The shapes depend only on the strokes that are present, their relative order and their pins.
+    The shapes depend only on the strokes that are present, their relative order and their pins. The symbols also
+    depend on the order of the edits, and on when `settle` ran.
     """
 
     def __init__(self, labels: Collection[str] | None = None, model: Path | None = None) -> None:
         self._model = load(model)
         self._reader = Reader(self._model, labels)
-        self._marks: dict[str, Mark] = {}
+        self.marks: dict[str, Mark] = {}
         self._graph = Graph()
         self._candidates = Candidates(self._graph, self._model["group"])
         self._tangles = Clusters(self._candidates.rivals, GAIN_LEVELS, MOST_STROKES + 16)
@@ -45,13 +48,25 @@ class Board:
         self.shapes = self._shapes.by_id
         self._unpaired: set[Mark] = set()  # strokes whose earlier neighbours may have changed
         self._unread: set[Mark] = set()
+        self._layer: Layer | None = None
 
-    def put(self, id: str, stroke: Stroke, order: int, pin: Pin | None = None) -> None:
-        """Add a stroke, or replace the one with this id. `order` is its own place in drawing order."""
+    @property
+    def domain(self) -> Domain | None:
+        return self._layer.domain if self._layer else None
+
+    @property
+    def symbols(self) -> dict[str, Shape]:
+        return self._layer.published.by_id if self._layer else {}
+
+    def put(self, id: str, stroke: Stroke, order: int, pin: Pin | None = None, claims: tuple[Claim, ...] = ()) -> None:
+        """Add a stroke, or replace the one with this id. `order` is its own place in drawing order.
+
+        The claims lie within its points, and do not overlap.
+        """
         drawing, features = look_at(stroke)
-        if id in self._marks:
+        if id in self.marks:
             self.remove(id)
-        mark = self._marks[id] = Mark(id, order, pin, drawing)
+        mark = self.marks[id] = Mark(id, order, pin, drawing, len(stroke.x), claims)
         roles = self._model["solo"](features)
         if roles.item(0) < 0.3:  # what is likely text seldom needs reading as a shape
             mark.chances = self._model["stroke"](features)
@@ -59,18 +74,29 @@ class Board:
         self._unpaired.update((mark, *self._graph.after(mark)))
         if pin:
             self._pinned.setdefault(pin, {})[mark] = None
+        if self._layer and self._layer.diagram:
+            self._layer.diagram.add(mark)
 
     def remove(self, id: str) -> None:
-        mark = self._marks.pop(id)
+        mark = self.marks.pop(id)
         self._unpaired.update((mark, *self._graph.after(mark)))
         self._graph.remove(mark)
         if mark.pin:
             del self._pinned[mark.pin][mark]
+        if self._layer and self._layer.diagram:
+            self._layer.diagram.remove(mark)
+
+    def use(self, domain: Domain | None) -> None:
+        """Read symbols with this domain, or with none."""
+        if domain and not self._layer:
+            self._layer = Layer(self._model)
+        if self._layer:
+            self._layer.domain = domain
 
     def limit(self, labels: Collection[str] | None) -> None:
         """Allow only these labels (and `unknown`), or all of them."""
         self._reader = Reader(self._model, labels)
-        self._unread.update(self._marks.values())
+        self._unread.update(self.marks.values())
 
     def tidy(self, on: bool) -> None:
         """Whether shapes get a `tidy` form, as they do at first."""
@@ -79,6 +105,10 @@ class Board:
     def changes(self) -> tuple[list[Shape], list[str]]:
         """The shapes that are new or changed, and the ids of those that are gone, since the last call."""
         return self._shapes.changes()
+
+    def symbol_changes(self) -> tuple[list[Shape], list[str]]:
+        """As `changes`, for the symbols."""
+        return self._layer.published.changes() if self._layer else ([], [])
 
     def guess(self, stroke: Stroke) -> list[Interpretation]:
         """Read an unfinished stroke by itself. The board does not change."""
@@ -125,6 +155,8 @@ class Board:
                 self._shapes.set(word, self._reader.stroke(word[0], self._written[word[0]]))
             yield
         yield from self._shapes.publish()
+        if self._layer:
+            yield from self._layer.settle(self.marks.values())
         del unread, proposing, touched, spaced
         while len(paired) > BATCH:  # freeing many erased strokes takes a while too
             del paired[-BATCH:]
@@ -137,6 +169,7 @@ class Board:
             yield
         for mark in unread:
             if mark.row < 0:
+                mark.group = None
                 self._shapes.drop(mark)
                 self._written.pop(mark, None)
                 spaced.add(mark)
@@ -152,12 +185,19 @@ class Board:
                     self._shapes.set(piece.marks, self._reader.group(piece, sure, self._graph))
                     for mark in piece.marks:
                         self._note_text(mark, None, spaced)
+                        self._note_group(mark, piece)
                 elif not piece.pin:
+                    self._note_group(piece, None)
                     written = (piece.text or 0) > 0.5
                     self._note_text(piece, sure if written else None, spaced)
                     if not written:
                         self._shapes.set((piece,), self._reader.stroke(piece, sure))
                 yield
+
+    def _note_group(self, mark: Mark, group: Group | None) -> None:
+        if self._layer and self._layer.diagram and (mark.group and mark.group.marks) != (group and group.marks):
+            self._layer.diagram.stir(mark)
+        mark.group = group
 
     def _note_text(self, mark: Mark, sure: float | None, spaced: set[Mark]) -> None:
         if (sure is None) == (mark in self._written):

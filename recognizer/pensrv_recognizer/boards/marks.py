@@ -26,6 +26,15 @@ class Pin(NamedTuple):
     label: str
 
 
+class Claim(NamedTuple):
+    """A user's correction: the runs of points, inclusive, that carry equal keys are one symbol with this label."""
+
+    key: str
+    label: str
+    first: int
+    last: int
+
+
 @dataclass(slots=True, eq=False)
 class Mark:
     """A stroke on a board. Everything here follows from the strokes near it."""
@@ -34,6 +43,8 @@ class Mark:
     order: int
     pin: Pin | None
     drawing: Drawing
+    count: int = 0  # of the points that were sent
+    claims: tuple[Claim, ...] = ()
     chances: Vector | None = None  # of the stroke network's classes, once they are needed
     row: int = -1  # in the graph's arrays; -1 once it has left the board
     box: Box = (0j, 0j)  # within which it looks for neighbours
@@ -44,6 +55,7 @@ class Mark:
     text: float | None = None  # the chance that it is handwriting; None if no ink is near
     buried: bool = False  # whether it lies on a heap of earlier strokes
     part: float = 0.0  # the log odds that it is only a part of a shape
+    group: "Group | None" = None  # the one that was chosen for it
 
 
 @dataclass(slots=True, eq=False)

@@ -6,19 +6,27 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numba
 from platformdirs import user_cache_path
 
 HERE = Path(__file__).parent
-HALVES = (("groups", "boxes"), ("relations", "fitting", "heads", "cleaning", "forward"))  # of equal compile time
+HALVES = (  # of equal compile time
+    ("groups", "boxes", "diagrams"),
+    ("relations", "fitting", "heads", "cleaning", "forward", "examples"),
+)
 WORKER = "PENSRV_COMPILING"
+ROOT = Path(numba.config.CACHE_DIR or user_cache_path("pensrv"))
 
-# numba misses a change to a kernel that another file's kernel calls, so all their sources name the folder.
-_sources = b"".join(path.read_bytes() for path in sorted(HERE.glob("*.py")))
-_digest = hashlib.sha256(f"{HERE} {sys.version} {numba.__version__}".encode() + _sources).hexdigest()
-CACHE = Path(numba.config.CACHE_DIR or user_cache_path("pensrv")) / f"kernels-{_digest[:16]}"
+
+@cache
+def cache_of(folder: Path) -> Path:
+    """numba misses a change to a kernel that another file's kernel calls, so all their sources name the place."""
+    sources = b"".join(path.read_bytes() for path in sorted({*HERE.glob("*.py"), *folder.glob("*.py")}))
+    digest = hashlib.sha256(f"{folder} {sys.version} {numba.__version__}".encode() + sources).hexdigest()
+    return ROOT / f"kernels-{digest[:16]}"
 
 
 def fill() -> None:
@@ -26,7 +34,8 @@ def fill() -> None:
 
     Whatever they leave undone is compiled here, as it is imported.
     """
-    if WORKER in os.environ or (CACHE / "filled").exists():
+    marks = [cache_of(package.parent) / "filled" for package in HERE.rglob("__init__.py")]
+    if WORKER in os.environ or all(mark.exists() for mark in marks):
         return
     logging.getLogger("pensrv").warning("Compiling the recognizer. This happens once, and takes under a minute.")
     environment = os.environ | {WORKER: "1", "PYTHONPATH": os.pathsep.join(sys.path)}
@@ -34,4 +43,6 @@ def fill() -> None:
         commands = ([sys.executable, "-c", f"from {__package__} import {', '.join(half)}"] for half in HALVES)
         workers = [subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL) for command in commands]
         if {worker.wait() for worker in workers} == {0}:
-            (CACHE / "filled").touch()
+            for mark in marks:
+                mark.parent.mkdir(exist_ok=True)
+                mark.touch()

@@ -1,21 +1,25 @@
 """The `kernel` decorator, which compiles a function for the types in its annotations."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from .cache import CACHE
+from .cache import cache_of
 
 Points = NDArray[np.complex128]
 Reals = NDArray[np.float64]
 Indexes = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 Vector = NDArray[np.float32]
 Rows = np.ndarray[tuple[int, int], np.dtype[np.float32]]
 PointRows = np.ndarray[tuple[int, int], np.dtype[np.complex128]]
 IndexRows = np.ndarray[tuple[int, int], np.dtype[np.int32]]
+FlagRows = np.ndarray[tuple[int, int], np.dtype[np.bool_]]
+RealRows = np.ndarray[tuple[int, int], np.dtype[np.float64]]
 F = TypeVar("F", bound=Callable[..., Any])
 
 TYPES = {
@@ -26,6 +30,9 @@ TYPES = {
     Points: numba.complex128[::1],
     Reals: numba.float64[::1],
     Indexes: numba.int64[::1],
+    Flags: numba.boolean[::1],
+    FlagRows: numba.boolean[:, ::1],
+    RealRows: numba.float64[:, ::1],
     Vector: numba.float32[::1],
     Rows: numba.float32[:, ::1],
     PointRows: numba.complex128[:, ::1],
@@ -36,7 +43,7 @@ TYPES = {
 def _compile(function: F, **options: bool) -> F:
     arguments = tuple(TYPES[kind] for name, kind in function.__annotations__.items() if name != "return")
     # The setting is read while decorating; a host program's own kernels keep their place.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE)
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_of(Path(function.__code__.co_filename).parent))
     try:
         fast = {"reassoc", "contract", "nsz"}
         jit = numba.njit([arguments], cache=True, fastmath=fast, error_model="numpy", no_cfunc_wrapper=True, **options)

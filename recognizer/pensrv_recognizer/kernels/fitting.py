@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from .compiler import Points, Reals, kernel
+from .compiler import Indexes, Points, Reals, kernel
 from .plane import TINY, cross, extent, mean, moved, norm, off_segment, square, unit
 
 
@@ -46,11 +46,11 @@ def sharpened(corners: Points, ink: Points, closed: bool, slack: float) -> Point
 
 
 @kernel
-def simplified(path: Points, tolerance: float) -> Points:
-    """The corners that Douglas and Peucker's method keeps."""
-    out, count = np.empty(len(path) + 1, np.complex128), 1
+def corners_within(path: Points, tolerance: float) -> Indexes:
+    """The indexes of the corners that Douglas and Peucker's method keeps."""
+    out, count = np.empty(len(path) + 1, np.int64), 1
     pending, depth, start = np.empty(len(path) + 1, np.int64), 0, 0
-    out[0], pending[0] = path[0], len(path) - 1
+    out[0], pending[0] = 0, len(path) - 1
     while depth >= 0:
         end, worst, most = pending[depth], 0, tolerance * tolerance
         for i in range(start + 1, end):
@@ -61,8 +61,17 @@ def simplified(path: Points, tolerance: float) -> Points:
             depth += 1
             pending[depth] = worst
         else:
-            out[count], count, start, depth = path[end], count + 1, end, depth - 1
+            out[count], count, start, depth = end, count + 1, end, depth - 1
     return out[:count]
+
+
+@kernel
+def simplified(path: Points, tolerance: float) -> Points:
+    corners = corners_within(path, tolerance)
+    out = np.empty(len(corners), np.complex128)
+    for i in range(len(corners)):
+        out[i] = path[corners[i]]
+    return out
 
 
 @kernel

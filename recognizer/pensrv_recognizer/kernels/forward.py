@@ -16,7 +16,7 @@ def forward(features: Vector, weights: Vector, widths: Indexes) -> Vector:
         sums = np.zeros(width, np.float32)
         for i in range(-1, len(values)):
             value = values[i] if i >= 0 else np.float32(1)
-            if value > 0 or layer == 1:  # the rectifier, which also skips most rows
+            if value > 0 or (layer == 1 and value < 0):  # the rectifier, which also skips most rows
                 row = weights[at : at + width]
                 for j in range(width):
                     sums[j] += value * row[j]

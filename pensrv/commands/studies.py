@@ -1,0 +1,8 @@
+"""`pensrv studies`."""
+
+import click
+
+
+@click.group()
+def studies() -> None:
+    """Manage studies."""

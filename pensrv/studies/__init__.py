@@ -1,0 +1,1 @@
+"""Studies: collecting and verifying ink."""

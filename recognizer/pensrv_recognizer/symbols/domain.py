@@ -1,0 +1,62 @@
+"""A domain, and the file that holds it: plain versioned arrays, never pickles."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+
+from .sheet import Method, Vocabulary
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent.parent / "models" / "domains"  # NAME.npz
+MAX_BYTES = 2**26
+METHODS: dict[str, type[Method]] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    vocabulary: Vocabulary
+    method: Method | None  # with none, only corrections are symbols
+    digest: str = ""  # of its file
+
+
+BLANK = Domain(Vocabulary((), frozenset(("wire", "text")), 60.0), None, "blank")
+
+
+def save(vocabulary: Vocabulary, method: Method, path: Path) -> None:
+    about = {"labels": vocabulary.labels, "loose": vocabulary.is_loose, "unit": vocabulary.unit, "method": method.name}
+    arrays = {name: np.asarray(value) for name, value in about.items()} | method.arrays()
+    with path.open("wb") as file:
+        np.savez(file, allow_pickle=False, domain_format=FORMAT, **arrays)
+
+
+def load(path: Path) -> Domain:
+    """Raises OSError, or ValueError if the file is no domain that this version can use."""
+    status = path.stat()
+    return _read(path, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(32)
+def _read(path: Path, modified: int, size: int) -> Domain:
+    try:
+        if size > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")
+        data = path.read_bytes()
+        if sum(member.file_size for member in ZipFile(BytesIO(data)).infolist()) > MAX_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_BYTES:,} bytes")
+        arrays = dict(np.load(BytesIO(data)))
+        if arrays["domain_format"] != FORMAT:
+            raise ValueError(f"it has format {arrays['domain_format']}, and this version reads format {FORMAT}")
+        labels = tuple(map(str, arrays["labels"]))
+        loose = frozenset(label for label, flag in zip(labels, arrays["loose"], strict=True) if flag)
+        vocabulary = Vocabulary(labels, loose, float(arrays["unit"]))
+        if not labels or not 1e-6 < vocabulary.unit < 1e9:
+            raise ValueError("its vocabulary is damaged")
+        method = METHODS[str(arrays["method"])].from_arrays(arrays, vocabulary)
+        return Domain(vocabulary, method, hashlib.blake2b(data, digest_size=16).hexdigest())
+    except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+        raise ValueError(f"{path}: not a pensrv domain: {error}") from None

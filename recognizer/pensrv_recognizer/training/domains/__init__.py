@@ -1,0 +1,1 @@
+"""Learning a domain from labelled sketches."""
