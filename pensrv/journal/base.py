@@ -14,6 +14,13 @@ class JournalBusy(JournalError):
     """Another process has the journal."""
 
 
+class Overtaken(JournalError):
+    """The log does not end where an append said, so nothing was stored. Read it again before the next."""
+
+    def __init__(self, why: str = "the log was written by someone else") -> None:
+        super().__init__(why)
+
+
 class Summary(Struct, frozen=True):
     """What a list of sessions shows of each."""
 
@@ -32,7 +39,7 @@ class Append(Struct, frozen=True):
     """Records for the log of `summary.name`, which are stored all or not at all."""
 
     summary: Summary
-    after: int  # the sequence number of the log's last record, or 0. If it is another, the append fails.
+    after: int  # the sequence number of the log's last record, or 0. If it is another: `Overtaken`.
     records: list[bytes]
     replace: bool = False  # these records make all before them needless
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import astuple
 
-from pensrv.journal.base import Append, JournalBusy, JournalError, Summary, kind_of
+from pensrv.journal.base import Append, JournalBusy, JournalError, Overtaken, Summary, kind_of
 
 FILE = "journal.sqlite"
 APPLICATION = int.from_bytes(b"PENS")
@@ -115,7 +115,7 @@ class SqliteJournal:
         name, last = append.summary.name, append.after + len(append.records)
         [(after,)] = self._select("SELECT last FROM sessions WHERE name = ?", name) or [(0,)]
         if after != append.after:
-            return JournalError("the session's log was written by someone else")
+            return Overtaken()
         if append.replace:
             self._db.execute("DELETE FROM records WHERE name = ?", [name])
         rows = ((name, seq, data) for seq, data in enumerate(append.records, after + 1))
