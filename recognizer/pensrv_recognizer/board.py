@@ -4,19 +4,21 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pensrv_protocol.ink import Stroke
-from pensrv_protocol.results import Interpretation, Shape
+from pensrv_protocol.results import LABELS, Interpretation, Shape
 
 from .boards.candidates import Candidates, reweigh
 from .boards.clusters import Clusters
 from .boards.graph import Graph, cast
 from .boards.marks import MOST_STROKES, Claim, Group, Mark, Pin, by_order, look_at
-from .boards.reader import Reader
+from .boards.reader import Reader, taught
 from .boards.scratch import passes, scratched
 from .boards.shapes import Shapes, shape_id
+from .kernels.compiler import Points
 from .kernels.plane import bounds
 from .model import load
 from .symbols.domain import Domain
 from .symbols.layer import Layer
+from .teaching.profile import Profile, cloud
 from .tidying import tidied
 
 __all__ = ["Board", "Claim", "Pin", "warm_up"]
@@ -49,6 +51,7 @@ class Board:
         self._unpaired: set[Mark] = set()  # strokes whose earlier neighbours may have changed
         self._unread: set[Mark] = set()
         self._layer: Layer | None = None
+        self._clouds: list[tuple[str, Points]] = []
 
     @property
     def domain(self) -> Domain | None:
@@ -92,6 +95,18 @@ class Board:
             self._layer = Layer(self._model)
         if self._layer:
             self._layer.domain = domain
+
+    def adapt(self, profile: Profile | None) -> None:
+        """Read with this profile's examples as they are now, or with none."""
+        self._clouds = list(profile.clouds.values()) if profile else []
+        self._unread.update(self.marks.values())
+
+    def _alone(self, mark: Mark, sure: float) -> list[Interpretation]:
+        for label, theirs in self._clouds:
+            gaps = abs(cloud(mark.drawing)[:, None] - theirs)
+            if gaps.min(0).mean() + gaps.min(1).mean() < 0.08 and label in (self._reader.allowed or (label,)):
+                return self._reader.pinned((mark,), label, None) if label in LABELS else [taught(label, 0.9, (mark,))]
+        return self._reader.stroke(mark, sure)
 
     def limit(self, labels: Collection[str] | None) -> None:
         """Allow only these labels (and `unknown`), or all of them."""
@@ -152,7 +167,7 @@ class Board:
             if len(word) > 1:
                 self._shapes.set(word, self._reader.word(word))
             elif word and word[0] in self._written:
-                self._shapes.set(word, self._reader.stroke(word[0], self._written[word[0]]))
+                self._shapes.set(word, self._alone(word[0], self._written[word[0]]))
             yield
         yield from self._shapes.publish()
         if self._layer:
@@ -191,7 +206,7 @@ class Board:
                     written = (piece.text or 0) > 0.5
                     self._note_text(piece, sure if written else None, spaced)
                     if not written:
-                        self._shapes.set((piece,), self._reader.stroke(piece, sure))
+                        self._shapes.set((piece,), self._alone(piece, sure))
                 yield
 
     def _note_group(self, mark: Mark, group: Group | None) -> None:

@@ -2,22 +2,31 @@
 
 from collections.abc import Collection
 
-from pensrv_protocol.results import Interpretation, check_labels
+import numpy as np
+
+from pensrv_protocol.results import LABELS, Interpretation
 
 from ..fits.drawing import Drawing
 from ..kernels.compiler import Vector
+from ..kernels.plane import bounds
 from ..model import Model
 from ..ranking import Kind, allowed_kinds, fitted, ranked
 from .graph import Graph
 from .marks import Group, Mark, describe, drawing_of
 
 
+def taught(label: str, confidence: float, marks: tuple[Mark, ...]) -> Interpretation:
+    """A reading with a label that is not built in. Its `box` is the left, top, right and bottom of the ink."""
+    low, high = bounds(np.concatenate([mark.drawing.paths[0] for mark in marks]))
+    box = [*marks[0].drawing.point(low), *marks[0].drawing.point(high)]
+    return Interpretation(label, confidence, {"box": box}, taught=True)
+
+
 class Reader:
     """Ranks and fits with one model, and with only some labels if asked."""
 
     def __init__(self, model: Model, labels: Collection[str] | None) -> None:
-        check_labels(labels or ())
-        allowed = None if labels is None else frozenset(labels)
+        self.allowed = allowed = None if labels is None else frozenset(labels)
         self._model, self._strokes = model, model["stroke"]
         self._kinds = allowed_kinds(self._strokes.classes, allowed)
         self._group_kinds = allowed_kinds(model["group"].classes[1:], allowed)
@@ -63,6 +72,8 @@ class Reader:
 
     def pinned(self, marks: tuple[Mark, ...], label: str, chances: Vector | None) -> list[Interpretation]:
         """A correction is certain. `chances` are the group network's, if there are several strokes."""
+        if label not in LABELS:
+            return [taught(label, 1.0, marks)]
         if chances is None:
             classes, chances = self._strokes.classes, self._chances(marks[0])
         else:

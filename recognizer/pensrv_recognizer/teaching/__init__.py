@@ -1,0 +1,1 @@
+"""Symbols and habits that a user teaches by example."""

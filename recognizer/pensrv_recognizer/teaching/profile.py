@@ -1,0 +1,73 @@
+"""A person's examples."""
+
+from collections.abc import KeysView
+
+from msgspec import Struct
+
+from pensrv_protocol.errors import Refused
+from pensrv_protocol.ink import Stroke
+
+from ..boards.marks import look_at
+from ..fits.drawing import Drawing
+from ..kernels.compiler import Points
+
+MOST_EXAMPLES = 2000  # in a profile
+MOST_EXAMPLE_STROKES = 24
+MOST_EXAMPLE_POINTS = 20_000
+LONGEST_LABEL = 64
+
+
+class Example(Struct, omit_defaults=True):
+    """Ink that means `label`. It is `corrected` if it comes from correcting a shape, and not from teaching one."""
+
+    id: str
+    label: str
+    strokes: list[Stroke]
+    corrected: bool = False
+
+
+def check_label(label: str) -> None:
+    """Raise `Refused` unless this can be taught."""
+    if not (0 < len(label) <= LONGEST_LABEL and label.isprintable() and label.strip()):
+        raise Refused("bad_message", f"a label is 1 to {LONGEST_LABEL} printable characters, and {label!r:.40} is not")
+
+
+def check_example(example: Example) -> None:
+    """Raise `Refused` unless a profile with room would take this."""
+    check_label(example.label)
+    if not example.strokes:
+        raise Refused("bad_message", "an example needs a stroke")
+    if len(example.strokes) > MOST_EXAMPLE_STROKES:
+        raise Refused("limit", f"an example has at most {MOST_EXAMPLE_STROKES} strokes")
+    if sum(len(stroke.x) for stroke in example.strokes) > MOST_EXAMPLE_POINTS:
+        raise Refused("limit", f"an example has at most {MOST_EXAMPLE_POINTS:,} points")
+
+
+def cloud(drawing: Drawing) -> Points:
+    z = drawing.cloud(32)
+    return (z - z.mean()) / (drawing.size + 1e-9)
+
+
+class Profile:
+    """Examples by id. It may serve many boards: each sees a change when its `adapt` is next called."""
+
+    def __init__(self) -> None:
+        self.examples: dict[str, Example] = {}
+        self.clouds: dict[str, tuple[str, Points]] = {}
+
+    @property
+    def labels(self) -> KeysView[str]:
+        """Those of its examples, built in or not."""
+        return dict.fromkeys(example.label for example in self.examples.values()).keys()
+
+    def add(self, example: Example) -> None:
+        """Add an example, or replace the one with its id."""
+        check_example(example)
+        if len(self.examples) >= MOST_EXAMPLES and example.id not in self.examples:
+            raise Refused("limit", f"a profile has at most {MOST_EXAMPLES:,} examples")
+        self.clouds[example.id] = example.label, cloud(Drawing([look_at(s)[0].paths[0] for s in example.strokes]))
+        self.examples[example.id] = example
+
+    def remove(self, id: str) -> None:
+        """Raises `KeyError` if there is no such example."""
+        del self.examples[id], self.clouds[id]
