@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from kit import line, ring
 from test_session import messages, plain, stored
 
-from pensrv.journal.base import Append, JournalBusy, JournalError, Summary
+from pensrv.journal.base import Append, JournalBusy, JournalError, Overtaken, Summary
 from pensrv.journal.sqlite import FILE, SqliteJournal
 from pensrv.sessions import canvas, diary, hub, shelving
 from pensrv.sessions.hub import Hub
@@ -258,7 +258,7 @@ async def test_an_append_must_follow_the_last_record(tmp_path):
     with closing(SqliteJournal(tmp_path)) as journal:
         appends = [Append(Summary(name, 1, 1, 0), 0, [data]) for name, data in (("a", b"1"), ("a", b"2"), ("b", b"3"))]
         first, second, third = await asyncio.gather(*map(journal.append, appends), return_exceptions=True)
-        assert (first, type(second), third) == (1, JournalError, 1)
+        assert (first, type(second), third) == (1, Overtaken, 1)
         assert [record async for record in journal.read("a")] == [(1, b"1")]
 
 

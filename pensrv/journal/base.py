@@ -5,6 +5,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+FORMAT = 1  # of each store's layout, and of the records in it
+
 
 class JournalError(OSError):
     """The message names the cause."""
@@ -19,6 +21,10 @@ class Overtaken(JournalError):
 
     def __init__(self, why: str = "the log was written by someone else") -> None:
         super().__init__(why)
+
+
+class Unreachable(JournalError):
+    """The store did not answer in time. An append may have landed, or may yet; sending the same one again is safe."""
 
 
 class Summary(Struct, frozen=True):
@@ -48,14 +54,18 @@ class Journal(Protocol):
     """Every method may raise `JournalError`, and none blocks the event loop."""
 
     async def append(self, append: Append) -> int:
-        """Returns the sequence number of the last record, once they would all survive a power cut."""
+        """Returns the sequence number of the last record, once all are safe. Numbers grow, and may skip."""
 
     def read(self, name: str) -> AsyncIterator[tuple[int, bytes]]:
-        """A log's records in order, each with its sequence number. A name that was never used has none."""
+        """A log's records in order, each with a number. The next append follows the last, or 0 if there is none."""
+
+    async def last(self, name: str) -> int:
+        """The number that the next append must follow, which tells whether a copy of the log is current."""
+
+    async def claim(self, name: str) -> None:
+        """Overtake any other daemon that has read this log, and tell it so."""
 
     async def delete(self, name: str) -> None: ...
 
     async def summaries(self, kind: str = "") -> list[Summary]:
         """The sessions, in order of name; or the logs of another kind, whose names are `KIND.REST`."""
-
-    def close(self) -> None: ...

@@ -10,11 +10,10 @@ from typing import Any, TypeVar
 
 from msgspec.structs import astuple
 
-from pensrv.journal.base import Append, JournalBusy, JournalError, Overtaken, Summary, kind_of
+from pensrv.journal.base import FORMAT, Append, JournalBusy, JournalError, Overtaken, Summary, kind_of
 
 FILE = "journal.sqlite"
 APPLICATION = int.from_bytes(b"PENS")
-FORMAT = 1  # of the tables, and of the records in them
 READ_ROWS = 64  # between two pages of a long log, other sessions get to commit
 
 # Exclusive locking is the folder's lock, which the system frees however the process ends. It also spares SQLite the
@@ -70,6 +69,12 @@ class SqliteJournal:
             for after, data in rows:
                 yield after, data
 
+    async def last(self, name: str) -> int:
+        return await self._call(self._last, name)
+
+    async def claim(self, name: str) -> None:
+        """The lock on the file leaves nobody to overtake."""
+
     async def delete(self, name: str) -> None:
         await self._call(self._delete, name)
 
@@ -107,18 +112,21 @@ class SqliteJournal:
     def _select(self, query: str, *values: object) -> list[Any]:
         return self._db.execute(query, values).fetchall()
 
+    def _last(self, name: str) -> int:
+        [(last,)] = self._select("SELECT last FROM sessions WHERE name = ?", name) or [(0,)]
+        return int(last)
+
     def _commit(self, appends: list[Append]) -> list[int | JournalError]:
         with self._transaction():
             return [self._append(append) for append in appends]
 
     def _append(self, append: Append) -> int | JournalError:
         name, last = append.summary.name, append.after + len(append.records)
-        [(after,)] = self._select("SELECT last FROM sessions WHERE name = ?", name) or [(0,)]
-        if after != append.after:
+        if self._last(name) != append.after:
             return Overtaken()
         if append.replace:
             self._db.execute("DELETE FROM records WHERE name = ?", [name])
-        rows = ((name, seq, data) for seq, data in enumerate(append.records, after + 1))
+        rows = ((name, seq, data) for seq, data in enumerate(append.records, append.after + 1))
         self._db.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
         self._db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)", (*astuple(append.summary), last))
         return last
