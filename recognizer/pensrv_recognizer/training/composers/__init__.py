@@ -13,9 +13,11 @@ from ..lettering import Writer
 from ..page import Stock
 from ..strokes import kind_of, points_of
 from ..things import Thing
+from .circuit import circuit
 from .flowchart import flowchart
+from .logic import logic
 
-COMPOSERS: dict[str, Callable[[Stock, Dice], Sketch]] = {"flowchart": flowchart}
+COMPOSERS: dict[str, Callable[[Stock, Dice], Sketch]] = {"circuit": circuit, "logic": logic, "flowchart": flowchart}
 LENT = ("rectangle", "diamond", "circle", "ellipse", "arrow")
 
 
