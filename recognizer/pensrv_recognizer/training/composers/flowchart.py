@@ -100,9 +100,8 @@ class Chart:
             apart = beside.reach(way) + node.reach(way) + self.gap * dice.spread(0.65, 1.7) * (1 + 0.4 * abs(way.real))
             node.centre = beside.centre + way * apart + way * 1j * dice.gauss(0, 0.2 * page.height)
         for z in [*(other.ring for other in self.nodes), *self.paths.values()]:
-            if (
-                (abs((z - node.centre).real) < size.real / 2 + 6) & (abs((z - node.centre).imag) < size.imag / 2 + 6)
-            ).any():
+            away = z - node.centre
+            if ((abs(away.real) < size.real / 2 + 6) & (abs(away.imag) < size.imag / 2 + 6)).any():
                 return None
         kind = KINDS.get(label) or ("rectangle/rounded" if dice.chance(self.rounded) else "ellipse")
         node.ring = page.node(kind, node.centre, size)

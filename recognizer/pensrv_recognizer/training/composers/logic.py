@@ -26,10 +26,10 @@ class Schematic:
     """It is laid out from left to right, and drawn facing `way`."""
 
     def __init__(self, stock: Stock, dice: Dice) -> None:
-        self.stock, self.dice, self.pen = stock, dice, Pen(dice, dice.spread(24, 80))
+        self.stock, self.dice, self.pen = stock, dice, Pen(dice, dice.spread(22, 76))
         self.size, self.style = self.pen.size, Style.random(dice)
         self.way = dice.weighted({1 + 0j: 16, 1j: 2, -1 + 0j: 1, -1j: 1})
-        self.height, self.script = max(self.size * dice.uniform(0.28, 0.7), 10), dice.randrange(1000)
+        self.height, self.script = max(self.size * dice.spread(0.24, 0.65), 10), dice.randrange(1000)
         self.wordy, self.dots = dice.choice((0, 0.8, 1, 1)), dice.choice((0, 0.3, 0.9))
         self.hops, self.slants = dice.choice((0, 0, 0, 0.4)), dice.choice((0, 0, 0.1, 0.6))
         self.bubbles, self.stubs = dice.choice((0, 0, 0.15, 0.45)), dice.choice((0, 0, 0.3, 0.9))
@@ -39,10 +39,11 @@ class Schematic:
         dice, hand = self.dice, self.pen.hand
         if not dice.chance(self.wordy):
             return
-        if dice.chance(0.25):
+        if not side.imag and dice.chance(0.25):
             ink = self.stock.writer.word(self.height, hand, self.script)
         else:
-            ink = written(dice.choice(NAMES.split()), self.height, hand, dice.choice((0, 0, 0.5)) * dice.unrest)
+            text = dice.choice(NAMES.split())[: 1 if side.imag else None]
+            ink = written(text, self.height, hand, dice.choice((0, 0, 0.5)) * dice.unrest)
         low, high = box_of(ink)
         if dice.chance(0.12):
             ink.append(hand.draw(through(low, complex(high.real, low.imag)) - 0.25j * self.height))
@@ -89,7 +90,7 @@ class Schematic:
         """How to draw a gate, with its output and its inputs."""
         dice, pen = self.dice, self.pen
         inputs = 1 if label == "not" else dice.weighted({2: 8, 3: 2, 4: 0.6})
-        size = self.size * dice.spread(0.82, 1.2) * (dice.uniform(0.5, 1) if label == "not" else 0.7 + 0.15 * inputs)
+        size = self.size * dice.spread(0.82, 1.2) * (dice.uniform(0.4, 1) if label == "not" else 0.7 + 0.15 * inputs)
         figure = pen.posed(gate(label, inputs, self.style, dice), output * self.way, size * self.way)
         parts, pins = [(Part(label), figure)], [pin / self.way for pin in figure.pins[1:]]
         for index, pin in enumerate(pins):
