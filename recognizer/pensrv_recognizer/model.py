@@ -1,9 +1,11 @@
 """The trained networks, and the file that holds them: plain versioned arrays, never pickles."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -45,10 +47,13 @@ class Network:
 Model = dict[str, Network]
 
 
+def arrays_of(model: Model) -> dict[str, NDArray[Any]]:
+    return {f"{name}.{field}": np.asarray(value) for name, net in model.items() for field, value in vars(net).items()}
+
+
 def save(model: Model, path: Path) -> None:
-    arrays = {f"{name}.{field}": np.asarray(value) for name, net in model.items() for field, value in vars(net).items()}
     with path.open("wb") as file:
-        np.savez(file, allow_pickle=False, format=FORMAT, **arrays)
+        np.savez(file, allow_pickle=False, format=FORMAT, **arrays_of(model))
 
 
 def load(path: Path | None = None) -> Model:
@@ -63,22 +68,25 @@ def _read(path: Path, modified: int) -> Model:
             if arrays["format"] != FORMAT:
                 raise ValueError(f"it has format {arrays['format']}, and this version reads format {FORMAT}")
             return {
-                name: _network(name, *(arrays[f"{name}.{field.name}"] for field in fields(Network))) for name in INPUTS
+                name: network_from(arrays, name, inputs, FIXED_CLASSES.get(name)) for name, inputs in INPUTS.items()
             }
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise ValueError(f"{path}: not a pensrv model: {error}") from None
 
 
-def _network(name: str, classes: NDArray[np.str_], weights: Vector, widths: Indexes) -> Network:
-    """The kernels check no bounds, so a network's sizes must be right."""
+def network_from(
+    arrays: Mapping[str, NDArray[Any]], name: str, inputs: int, expected: tuple[str, ...] | None = None
+) -> Network:
+    """The kernels check no bounds, so a network's sizes must be right. `expected` are its classes, if they are fixed."""
+    classes, weights, widths = (arrays[f"{name}.{field.name}"] for field in fields(Network))
     network = Network(tuple(classes.tolist()), weights.astype(np.float32).ravel(), widths.astype(np.int64).ravel())
     sizes = network.widths.tolist()
     if (
         len(sizes) < 2
         or min(sizes) < 1
-        or (sizes[0], sizes[-1]) != (INPUTS[name], len(network.classes))
-        or network.classes != FIXED_CLASSES.get(name, network.classes)
-        or len(network.weights) != sum((inputs + 1) * outputs for inputs, outputs in pairwise(sizes))
+        or (sizes[0], sizes[-1]) != (inputs, len(network.classes))
+        or network.classes != (expected or network.classes)
+        or len(network.weights) != sum((below + 1) * above for below, above in pairwise(sizes))
         or not np.isfinite(network.weights).all()
     ):
         raise ValueError(f"its {name} network is damaged")

@@ -14,7 +14,6 @@ from .sheet import Guess, Method, Sheet
 from .traces import Symbol, Trace, runs_of
 from .windows import Window, Windows
 
-LEAST = 0.005  # the confidence that earns an alternative its place
 STEADY = 0.02  # a confidence that moves by less is not worth an update
 
 
@@ -105,13 +104,8 @@ class Diagram:
         return Sheet(corners[firsts], corners[firsts + 1], strokes, shapes, evidence, symbols > -2, symbols.clip(-1))
 
     def _ranked(self, guess: Guess) -> list[Interpretation]:
-        best = sorted(zip(guess.chances.tolist(), self._labels), reverse=True)[:5]
-        # Rounded down, so that the sum stays within 1.
-        return [
-            Interpretation(label, int(chance * 999.99) / 1000)
-            for place, (chance, label) in enumerate(best)
-            if chance >= LEAST or not place
-        ]
+        chances = sorted(zip(guess.chances.tolist(), self._labels), reverse=True)
+        return self.domain.calibrations[chances[0][1] in self.domain.vocabulary.loose].ranked(chances)
 
     def _place(self, symbol: Symbol) -> None:
         """Put a symbol in place of those that had any of its ink."""

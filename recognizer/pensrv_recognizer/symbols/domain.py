@@ -9,12 +9,14 @@ from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
+from .calibration import Calibration
+from .combined import Combined
 from .sheet import Method, Vocabulary
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "models" / "domains"  # NAME.npz
 MAX_BYTES = 2**26
-METHODS: dict[str, type[Method]] = {}
+METHODS: dict[str, type[Method]] = {"combined": Combined}
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,16 +24,19 @@ class Domain:
     vocabulary: Vocabulary
     method: Method | None  # with none, only corrections are symbols
     digest: str = ""  # of its file
+    calibrations: tuple[Calibration, Calibration] = Calibration(), Calibration()  # of fixed labels, and of loose ones
 
 
 BLANK = Domain(Vocabulary((), frozenset(("wire", "text")), 60.0), None, "blank")
 
 
-def save(vocabulary: Vocabulary, method: Method, path: Path) -> None:
+def save(domain: Domain, path: Path) -> None:
+    vocabulary, method = domain.vocabulary, domain.method
+    assert method
     about = {"labels": vocabulary.labels, "loose": vocabulary.is_loose, "unit": vocabulary.unit, "method": method.name}
     arrays = {name: np.asarray(value) for name, value in about.items()} | method.arrays()
     with path.open("wb") as file:
-        np.savez(file, allow_pickle=False, domain_format=FORMAT, **arrays)
+        np.savez(file, allow_pickle=False, domain_format=FORMAT, calibrations=domain.calibrations, **arrays)
 
 
 def load(path: Path) -> Domain:
@@ -54,9 +59,11 @@ def _read(path: Path, modified: int, size: int) -> Domain:
         labels = tuple(map(str, arrays["labels"]))
         loose = frozenset(label for label, flag in zip(labels, arrays["loose"], strict=True) if flag)
         vocabulary = Vocabulary(labels, loose, float(arrays["unit"]))
-        if not labels or not 1e-6 < vocabulary.unit < 1e9:
-            raise ValueError("its vocabulary is damaged")
+        lines = arrays["calibrations"].astype(float).reshape(2, 2)
+        if not labels or not 1e-6 < vocabulary.unit < 1e9 or not (abs(lines) < 10).all():
+            raise ValueError("its labels, unit or calibration are damaged")
+        fixed, others = (Calibration(*line) for line in lines.tolist())
         method = METHODS[str(arrays["method"])].from_arrays(arrays, vocabulary)
-        return Domain(vocabulary, method, hashlib.blake2b(data, digest_size=16).hexdigest())
+        return Domain(vocabulary, method, hashlib.blake2b(data, digest_size=16).hexdigest(), (fixed, others))
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise ValueError(f"{path}: not a pensrv domain: {error}") from None

@@ -24,6 +24,11 @@ class Vocabulary:
     def is_loose(self) -> Flags:
         return np.array([label in self.loose for label in self.labels])
 
+    @cached_property
+    def fixed(self) -> Vector:
+        """1 for each label of fixed form, and 0 for each loose one."""
+        return 1 - self.is_loose.astype(np.float32)
+
 
 class Sheet(NamedTuple):
     """Straight segments in drawing order, measured in the vocabulary's unit. Each array has a row for each."""

@@ -54,6 +54,9 @@ class Dice(Random):
         """A sensor's noise, which no steadiness of the hand lowers."""
         return self._arrays.normal(0, sigma, 2 * count).view(np.complex128)
 
+    def shares(self, count: int) -> Reals:
+        return self._arrays.random(count)
+
     def drift(self, count: int, knots: float, sigma: float) -> Points:
         """Smooth noise, which takes a new value about `knots` times."""
         values = self.noise(int(knots) + 3, sigma)

@@ -36,6 +36,16 @@ def cut_each(points: Points, offsets: Indexes, unit: float) -> tuple[Indexes, In
 
 
 @inner
+def lower(a: complex, b: complex) -> complex:
+    return complex(min(a.real, b.real), min(a.imag, b.imag))
+
+
+@inner
+def higher(a: complex, b: complex) -> complex:
+    return complex(max(a.real, b.real), max(a.imag, b.imag))
+
+
+@inner
 def apart(a: complex, b: complex, c: complex, d: complex) -> float:
     """The squared distance between the segment from `a` to `b` and the one from `c` to `d`."""
     if cross(b - a, c - a) * cross(b - a, d - a) < 0 and cross(d - c, a - c) * cross(d - c, b - c) < 0:

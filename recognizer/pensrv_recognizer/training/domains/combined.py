@@ -1,0 +1,122 @@
+"""Learning the default method. Every round has newly varied lessons."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from ...kernels.compiler import Indexes, Rows
+from ...model import Network
+from ...symbols.candidates import Pieces, views_of
+from ...symbols.combined import Combined
+from ...symbols.sheet import Vocabulary
+from ..hand import Dice
+from ..perceptron import Batch, fit_stream
+from .lessons import Lesson
+from .variations import Taught, excerpt, varied
+
+C = dict(segs=2.4e6, pairs=0.4e6, cands=2.0e6, seg_h=(128, 64), cand_h=(192, 96), alpha=0.01, drop=0.08, reuse=3)
+RIGHT, WRONG = 0.9, 0.78  # a candidate's overlap with a true symbol, above which it is one and below which it is none
+
+
+def _taught(lessons: Sequence[Lesson], vocabulary: Vocabulary, dice: Dice) -> Iterator[Taught]:
+    while True:
+        yield varied(dice.choice(lessons), vocabulary, dice)
+
+
+def _segments(taught: Taught, dice: Dice) -> Batch:
+    sheet, _, labels = taught
+    # Long segments hold more of the ink, and there are many short ones.
+    wanted = dice.shares(len(labels)) < 0.3 + abs(sheet.ends - sheet.starts) * 1.5
+    chosen = np.flatnonzero(wanted & (labels >= 0))
+    return views_of(sheet, chosen), labels[chosen]
+
+
+def _moves(lessons: Sequence[Lesson], vocabulary: Vocabulary) -> Rows:
+    count = len(vocabulary.labels)
+    counts = np.full((count, count), 0.5) + np.eye(count)
+    for sheet, _, labels in (lesson.cut(vocabulary) for lesson in lessons):
+        joined = (np.diff(sheet.strokes) == 0) & (labels[1:] >= 0) & (labels[:-1] >= 0)
+        np.add.at(counts, (labels[:-1][joined], labels[1:][joined]), 1)
+    counts += counts.T
+    return np.asarray(counts / counts.sum(1)[:, None], np.float32)
+
+
+def _overlaps(pieces: Pieces, owners: Indexes) -> tuple[Rows, Rows]:
+    """The length of each object's ink in each piece, and in all. The last column is ink with no label."""
+    lengths = abs(pieces.sheet.ends - pieces.sheet.starts) + 0.01
+    inks = np.zeros((len(owners) + 1, owners.max() + 2))
+    inks[np.arange(1, len(inks)), owners] = lengths
+    inks = inks.cumsum(0)
+    return inks[pieces.lasts + 1] - inks[pieces.firsts], inks[-1]
+
+
+def _object_labels(taught: Taught, vocabulary: Vocabulary) -> Indexes:
+    """Each object's place in the labels; past the last for a loose one, and -1 for ink with no label."""
+    _, owners, labels = taught
+    found = np.full(owners.max() + 2, -1)
+    found[owners] = np.where((labels >= 0) & vocabulary.is_loose[labels], len(vocabulary.labels), labels)
+    return found
+
+
+def _pairs(pieces: Pieces, taught: Taught, vocabulary: Vocabulary) -> Batch:
+    earlier, later, views = pieces.pairs()
+    objects = _overlaps(pieces, taught[1])[0].argmax(1)
+    labels = _object_labels(taught, vocabulary)[objects]
+    known = (labels[earlier] >= 0) & (labels[later] >= 0)
+    together = (objects[earlier] == objects[later]) & (labels[earlier] < len(vocabulary.labels))
+    return views[known], together[known].astype(np.int64)
+
+
+def _candidates(pieces: Pieces, taught: Taught, vocabulary: Vocabulary, pair: Network, dice: Dice) -> Batch:
+    """The true symbols, the method's own proposals, and true symbols with a piece more or less."""
+    inks, totals = _overlaps(pieces, taught[1])
+    labels, none = _object_labels(taught, vocabulary), len(vocabulary.labels)
+    objects = inks.argmax(1)
+    owned = np.full(len(pieces.bits), -1)
+    owned[pieces.firsts] = np.where(labels[objects] < none, objects, -1)
+    true, proposed = pieces.masks(owned), pieces.candidates(pair)[0].tolist()
+    near = [(mask, np.flatnonzero(pieces.members(np.array([mask]))[0]).tolist()) for mask in true]
+    altered = [mask ^ 1 << min(max(dice.choice(own) + dice.randint(-2, 2), 0), len(objects) - 1) for mask, own in near]
+    joined = [a | b for a, b in zip(true, true[1:]) if dice.chance(0.3)]
+    some = dice.sample(proposed, min(len(proposed), len(true) + 1))
+    masks = np.array(sorted({*true, *altered, *joined, *some} - {0}), np.int64)
+    held = pieces.members(masks) @ inks
+    overlaps = held / (held.sum(1)[:, None] + totals - held)
+    answers = labels[overlaps.argmax(1)]
+    right = overlaps.max(1) > WRONG + (RIGHT - WRONG) * dice.shares(len(masks))
+    known = (answers >= 0) & (held[:, -1] < 0.3 * held.sum(1))
+    return pieces.views(masks[known]), np.where(right, answers, none)[known]
+
+
+def fit(
+    lessons: Sequence[Lesson], vocabulary: Vocabulary, seed: int, effort: float, advance: Callable[[float], object]
+) -> Combined:
+    """`advance` is told each share of the work that has been done."""
+    dice, labels = Dice(f"domain {seed}"), vocabulary.labels
+
+    def learn(
+        batches: Iterator[Batch], classes: tuple[str, ...], hidden: Sequence[int], count: float, share: float
+    ) -> Network:
+        return fit_stream(
+            batches,
+            classes,
+            hidden,
+            int(count * effort),
+            seed,
+            lambda done: advance(done * share),
+            C["alpha"],
+            C["drop"],
+            C["reuse"],
+        )
+
+    def gathered() -> Iterator[tuple[Pieces, Taught]]:
+        for taught in (excerpt(whole, dice) for whole in _taught(lessons, vocabulary, dice)):
+            if len((pieces := Pieces.of(taught[0], segment, moves, vocabulary.fixed)).firsts):
+                yield pieces, taught
+
+    moves = _moves(lessons, vocabulary)
+    segments = (_segments(taught, dice) for taught in _taught(lessons, vocabulary, dice))
+    segment = learn(segments, labels, C["seg_h"], C["segs"], 0.35)
+    pair = learn((_pairs(*each, vocabulary) for each in gathered()), ("apart", "together"), (48, 24), C["pairs"], 0.05)
+    candidates = (_candidates(*each, vocabulary, pair, dice) for each in gathered())
+    return Combined(vocabulary, segment, moves, pair, learn(candidates, (*labels, ""), C["cand_h"], C["cands"], 0.6))

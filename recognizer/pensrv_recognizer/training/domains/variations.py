@@ -1,0 +1,96 @@
+"""A lesson as another hand might have drawn it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...kernels.compiler import Indexes, Points
+from ...symbols.sheet import Sheet, Vocabulary
+from ..hand import Dice, turned
+from .lessons import Lesson
+
+V = dict(turn=0.5, warp=1.0, jitter=1.0, scale=0.27, blind=0.25, own=1.0, relift=1.0, shuffle=0.3)
+Taught = tuple[Sheet, Indexes, Indexes]  # with each segment's object and its place in the labels
+
+
+def varied(lesson: Lesson, vocabulary: Vocabulary, dice: Dice) -> Taught:
+    unit, amount = vocabulary.unit, dice.uniform(0.2, 1.3)
+    z = _posed(_wobbled(_parts_moved(lesson, vocabulary, dice, amount), unit, dice, amount), dice)
+    taught = _relifted(_reordered(replace(lesson, points=z).cut(vocabulary), dice), dice)
+    if dice.chance(V["blind"]):  # so that the networks also learn to do without the board's shapes
+        return taught[0]._replace(evidence=taught[0].evidence * 0, shapes=taught[0].strokes), *taught[1:]
+    return taught
+
+
+def _each_bent(z: Points, groups: Indexes, dice: Dice, shift: float, strain: float) -> Points:
+    """How far each point moves when each group is shifted, turned, stretched and sheared about its middle."""
+    sizes = np.bincount(groups) + 1e-9
+    q = z - ((np.bincount(groups, z.real) + 1j * np.bincount(groups, z.imag)) / sizes)[groups]
+    spread = np.sqrt(np.bincount(groups, abs(q) ** 2) / sizes) + 1e-9
+    moves, turns, shears, bends = dice.static(4 * len(sizes), 1).reshape(4, -1)[:, groups]
+    bent = q * turns + q.conj() * shears + q * q * bends * 0.35 / spread[groups]
+    return np.asarray(moves * shift + bent * strain)
+
+
+def _parts_moved(lesson: Lesson, vocabulary: Vocabulary, dice: Dice, amount: float) -> Points:
+    z, unit = lesson.points, vocabulary.unit
+    strokes = np.repeat(np.arange(len(lesson.shapes)), np.diff(lesson.offsets))
+    fixed = np.array([label not in vocabulary.loose for label in lesson.labels] + [False])[lesson.owners]
+    moves = _each_bent(z, strokes, dice, 0.012 * unit * amount * V["jitter"], 0.035 * amount * V["jitter"])
+    moves += fixed * _each_bent(z, lesson.owners + 1, dice, 0, 0.05 * amount * V["own"])
+    moves /= np.sqrt(1 + abs(moves / (0.12 * unit)) ** 2)  # long strokes still meet what they met
+    # Where a stroke passes from one object to the next, it follows without a jump.
+    steps = np.diff(moves, prepend=0) * (np.diff(lesson.owners, prepend=0) != 0) * (np.diff(strokes, prepend=-1) == 0)
+    jumps = np.cumsum(steps)
+    return np.asarray(z + moves - (jumps - jumps[lesson.offsets[strokes]]))
+
+
+def _wobbled(z: Points, unit: float, dice: Dice, amount: float) -> Points:
+    for wavelength in (0.5, 1, 1, 2, 2, 4):
+        phase = (z * (dice.heading() * 6.3 / wavelength / unit)).real + dice.uniform(0, 7)
+        z = z + np.sin(phase.astype(np.float32)) * dice.offset(0.009 * wavelength**0.8 * unit * amount * V["warp"])
+    return z
+
+
+def _posed(z: Points, dice: Dice) -> Points:
+    """Upright is the likeliest pose, so that symbols which differ only by a turn stay apart."""
+    z = z + z.conj() * dice.offset(0.055)
+    if dice.chance(V["turn"]):
+        z = (z.conj() if dice.chance(0.5) else z) * 1j ** dice.randrange(4)
+    scale = np.exp(dice.gauss(0, V["scale"] * dice.choice((1, 1, 1, 2))))
+    return np.asarray(z * (turned(dice.gauss(0, 0.05)) * scale))
+
+
+def _reordered(taught: Taught, dice: Dice) -> Taught:
+    """Some strokes are drawn backwards, and some a little earlier or later."""
+    sheet, owners, labels = taught
+    count = int(sheet.strokes[-1]) + 1
+    backwards = (dice.shares(count) < dice.choice((0, 0.15, 0.5)))[sheet.strokes]
+    late = dice.static(count, dice.spread(1, 8)).real * (dice.shares(count) < 0.4 * dice.chance(V["shuffle"]))
+    times = (np.arange(count) + late)[sheet.strokes]
+    order = np.lexsort((np.where(backwards, -1, 1) * np.arange(len(times)), times))
+    starts, ends = np.where(backwards, sheet.ends, sheet.starts), np.where(backwards, sheet.starts, sheet.ends)
+    sheet = Sheet(*(column[order] for column in sheet._replace(starts=starts, ends=ends)))
+    return sheet, owners[order], labels[order]
+
+
+def _relifted(taught: Taught, dice: Dice) -> Taught:
+    """The pen lifts at some more corners, and stays down across some small gaps."""
+    sheet, owners, labels = taught
+    ways, chance = sheet.ends - sheet.starts, dice.shares(len(owners) - 1)
+    lifted = sheet.strokes[1:] != sheet.strokes[:-1]
+    corner = (abs(np.angle(ways[1:] * ways[:-1].conj())) > 1.1) | (owners[1:] != owners[:-1])
+    more = corner & (chance < dice.choice((0, 0, 0.1, 0.4)) * V["relift"])
+    less = (abs(sheet.starts[1:] - sheet.ends[:-1]) < 0.08) & (chance > 1 - dice.choice((0, 0, 0.3)) * V["relift"])
+    return sheet._replace(strokes=np.append(0, np.cumsum(np.where(lifted, ~less, more)))), owners, labels
+
+
+def excerpt(taught: Taught, dice: Dice) -> Taught:
+    """Open only the strokes around one place, as a pen-up does."""
+    sheet, owners, labels = taught
+    middles = (sheet.starts + sheet.ends) / 2
+    gaps = np.full(sheet.strokes[-1] + 1, np.inf)
+    np.minimum.at(gaps, sheet.strokes, abs(middles - dice.choice(middles.tolist())))
+    reach = np.sort(gaps[sheet.strokes])[:150][-1]
+    kept = gaps[sheet.strokes] <= reach + 1.5
+    return Sheet(*(c[kept] for c in sheet._replace(open=gaps[sheet.strokes] <= reach))), owners[kept], labels[kept]
