@@ -115,7 +115,7 @@ class Local:
         from pensrv.server.daemon import make_hub
         from pensrv_recognizer.board import Board
 
-        return make_hub(partial(Board, model=self._model), self._journal, self._model)
+        return make_hub(partial(Board, model=self._model), self._journal, self._model, self._folder)
 
 
 Catalogue = Remote | Local

@@ -37,19 +37,22 @@ def read(board: Board, strokes: Iterable[Stroke]) -> Reading:
 
 
 def fill(board: Board, strokes: Iterable[Stroke]) -> Iterator[None]:
-    """Draw a sketch on an empty board, in small steps."""
+    """Draw a sketch on an empty board, in small steps. Symbols need it to settle after each stroke, as for a pen."""
     for index, stroke in enumerate(strokes):
         board.put(str(index), stroke, index)
+        if board.domain:
+            yield from board.settle()
         yield
     yield from board.settle()
 
 
 def reading(board: Board) -> Reading:
-    """The shapes of a filled board, in drawing order."""
-    shapes = list(board.shapes.values())
+    """The shapes and symbols of a filled board, in drawing order."""
+    shapes, symbols = list(board.shapes.values()), list(board.symbols.values())
     if len(shapes) > 1:
         shapes.sort(key=lambda shape: int(shape.strokes[0]))
-    return Reading(shapes, [])
+    symbols.sort(key=lambda symbol: (int(symbol.strokes[0]), symbol.spans))
+    return Reading(shapes, symbols)
 
 
 def checked(items: Iterable[Any], convert: Callable[[Any], Stroke]) -> Iterator[Stroke]:

@@ -10,7 +10,7 @@ from pensrv_protocol.results import Reading
 
 
 async def replay(client: Client, events: Iterable[Timed], speed: float | None = None) -> Reading:
-    """Send the events at `speed` times their pace, or flat out, and return the session's shapes. Raises `Refused`."""
+    """Send the events at `speed` times their pace, or flat out, and return the session's reading. Raises `Refused`."""
     loop = asyncio.get_running_loop()
     began = loop.time()
     for ms, event in events:
@@ -20,4 +20,4 @@ async def replay(client: Client, events: Iterable[Timed], speed: float | None = 
             await client.send(event)
         else:
             await client.request(event)
-    return Reading(list(client.shapes.values()), [])
+    return Reading(list(client.shapes.values()), list(client.symbols.values()))

@@ -33,7 +33,7 @@ class Daemon:
         self._scratch = tempfile.TemporaryDirectory(prefix="pensrv-")
         folder = state_dir or Path(self._scratch.name)
         self._journal = SqliteJournal(folder)
-        self.hub = make_hub(Board, self._journal)
+        self.hub = make_hub(Board, self._journal, state_folder=folder)
         self.token = secrets.token_urlsafe()
         self._socket = bind("127.0.0.1", 0)
         self._socket.listen()  # so that clients can connect before the thread is up

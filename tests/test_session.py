@@ -174,7 +174,7 @@ messages = st.one_of(
     st.builds(m.Cancel, ids),
     st.builds(m.Erase, some, ref=st.none() | ids),
     st.builds(m.Transform, some, st.sampled_from([(1, 0, 0, 1, 40, 0), (0, 1, -1, 0, 0, 0)]), ref=st.none()),
-    st.builds(m.Correct, some, st.sampled_from(["text", "polyline"]), st.just(False), ref=st.none()),
+    st.builds(m.Correct, some, st.sampled_from(["text", "polyline"]), st.just(False), st.none(), ref=st.none()),
     st.sampled_from([m.Undo(), m.Undo(), m.Redo(), m.Clear(), m.Configure(["line"]), m.Configure(None)]),
 )
 
@@ -203,7 +203,8 @@ def test_listeners_a_replay_and_a_fresh_board_all_agree(script, recorder_joins):
 
         fresh = Board(session.canvas.config.labels)
         for order, stroke in enumerate(strokes):
-            fresh.put(stroke.id, stroke, order, stroke.correction and Pin(*msgspec.structs.astuple(stroke.correction)))
+            pin = stroke.correction and Pin(stroke.correction.group, stroke.correction.label)
+            fresh.put(stroke.id, stroke, order, pin)
         list(fresh.settle())
         assert plain(fresh.shapes) == shapes
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from pensrv_clients.link import Link
@@ -24,6 +25,7 @@ MAX_UNREAD = 10_000
 CLOSE_SECONDS = 30
 
 Numbers = Sequence[float] | Any  # or a numpy array
+Span = tuple[str, int, int]  # a stroke, and its first and last point
 
 
 def connect(
@@ -59,6 +61,11 @@ class Client:
     def shapes(self) -> dict[str, Shape]:
         """The session's shapes by id, as of the latest message from the daemon."""
         return self.mirror.shapes
+
+    @property
+    def symbols(self) -> dict[str, Shape]:
+        """Likewise its symbols, if it has a domain."""
+        return self.mirror.symbols
 
     async def __aenter__(self) -> Self:
         await self._link.open()
@@ -105,11 +112,24 @@ class Client:
     async def transform(self, strokes: Sequence[str], matrix: Numbers) -> m.Update:
         return await self.request(m.Transform(list(strokes), _listed(matrix)))
 
-    async def correct(self, strokes: Sequence[str], label: str) -> m.Update:
-        return await self.request(m.Correct(list(strokes), label))
+    async def correct(
+        self, strokes: Sequence[str], label: str, *, symbol: bool = False, spans: Sequence[Span] | None = None
+    ) -> m.Update:
+        return await self.request(m.Correct(list(strokes), label, symbol, None if spans is None else list(spans)))
 
-    async def configure(self, labels: Sequence[str] | None) -> m.Update:
-        return await self.request(m.Configure(None if labels is None else list(labels)))
+    async def teach(self, strokes: Sequence[str], label: str) -> m.Update:
+        return await self.request(m.Teach(list(strokes), label))
+
+    async def configure(
+        self,
+        labels: Sequence[str] | UnsetType | None = UNSET,
+        *,
+        domain: str | UnsetType | None = UNSET,
+        profile: str | UnsetType | None = UNSET,
+    ) -> m.Update:
+        """None takes a choice back; what is left out stays."""
+        listed = labels if labels is None or labels is UNSET else list(labels)
+        return await self.request(m.Configure(listed, domain, profile=profile))
 
     async def tidy(self, on: bool) -> m.Update:
         return await self.request(m.Configure(tidy=on))

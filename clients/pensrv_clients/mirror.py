@@ -15,6 +15,7 @@ class Mirror:
         self.config = Config()
         self.listen_only = False
         self.shapes: dict[str, Shape] = {}
+        self.symbols: dict[str, Shape] = {}
         self.strokes: dict[str, StoredStroke] = {}
         self._open: dict[str, StoredStroke] = {}
         self._pages: list[Snapshot] = []
@@ -38,6 +39,7 @@ class Mirror:
             self.epoch, self.rev, self.saved, self.config = message.epoch, message.rev, message.saved, message.config
             self.listen_only = message.listen_only
             self.shapes = {shape.id: shape for page in pages for shape in page.shapes}
+            self.symbols = {symbol.id: symbol for page in pages for symbol in page.symbols}
             self.strokes, self._open = _joined([piece for page in pages for piece in page.strokes or ()]), {}
             return replace(self.snapshot(ink=message.strokes is not None), ref=message.ref)
         return message
@@ -50,7 +52,7 @@ class Mirror:
             self.saved,
             self.config,
             shapes,
-            [],
+            list(self.symbols.values()),
             page=0,
             more=False,
             strokes=strokes,
@@ -67,9 +69,11 @@ class Mirror:
         self.config = update.config or self.config
         for id in update.removed:
             self.shapes.pop(id, None)
+            self.symbols.pop(id, None)
         for id in update.erased:
             self.strokes.pop(id, None)
         self.shapes.update((shape.id, shape) for shape in update.shapes)
+        self.symbols.update((symbol.id, symbol) for symbol in update.symbols)
         if update.strokes:
             whole = _joined(update.strokes)
             self.strokes.update(whole)

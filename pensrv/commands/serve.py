@@ -68,7 +68,7 @@ def serve(**given: Any) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
     new_board = options.board_maker(settings.model_file)
-    hub, routes = make_hub(new_board, journal, settings.model_file), []
+    hub, routes = make_hub(new_board, journal, settings.model_file, settings.state_folder), []
     if settings.studies:
         from pensrv.studies.app import study_routes
 

@@ -29,6 +29,11 @@ class Access:
             why = "this needs the daemon's own token" if self.tokens.find(token or "") else WRONG
             raise Refused("unauthorized", why)
 
+    def check_any(self, token: str | None) -> None:
+        """Pass the daemon's own token, and any session's."""
+        if not self._is_owner(token) and not self.tokens.find(token or ""):
+            raise Refused("unauthorized", WRONG)
+
     def check_session(self, token: str | None, session: str, draw: bool = False) -> Grant | None:
         """Pass a token that may listen to this session, or draw in it. The daemon's own needs no grant."""
         if self._is_owner(token):

@@ -133,7 +133,7 @@ class Connection(asyncio.Protocol):
         self._deadline.cancel()
         peer = Peer(Outbox(partial(self._wire.send, codec), lambda: room.lane.run(room.catch_up(peer))), codec)
         if grant:
-            peer.listen_only = grant.listen_only
+            peer.guest, peer.listen_only = True, grant.listen_only
             self._access.tokens.users[self._revoked] = grant
         self._seat, self._lane = (room, peer), room.lane
         self._hub.listen(room, peer)

@@ -16,6 +16,7 @@ import uvicorn
 from starlette.routing import BaseRoute
 
 import pensrv_recognizer
+from pensrv.domains import Domains
 from pensrv.journal.base import Journal, JournalError
 from pensrv.server.access import Access
 from pensrv.server.connection import MAX_CONNECTIONS, Connection
@@ -109,12 +110,12 @@ class Server(uvicorn.Server):
             self.stop()
 
 
-def make_hub(new_board: NewBoard, journal: Journal, model: Path | None = None) -> Hub:
-    """Shapes in the journal are served only by the very code and model that made them."""
+def make_hub(new_board: NewBoard, journal: Journal, model: Path | None = None, state_folder: Path | None = None) -> Hub:
+    """Shapes in the journal are served only by the very code and model that made them. The folder has more domains."""
     digest = hashlib.blake2b(digest_size=16)
     for path in (*sorted(Path(pensrv_recognizer.__file__).parent.rglob("*.py")), model or SHIPPED):
         digest.update(path.read_bytes())
-    return Hub(partial(new_board, None), journal, digest.hexdigest())
+    return Hub(partial(new_board, None), journal, digest.hexdigest(), Domains(state_folder))
 
 
 def bind(host: str, port: int) -> socket.socket:

@@ -1,7 +1,8 @@
 """The daemon's HTTP routes."""
 
+import asyncio
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -17,7 +18,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from pensrv import metrics, oneshot
 from pensrv.journal.base import JournalError
-from pensrv.server import files, page, sharing
+from pensrv.profiles import acts
+from pensrv.server import files, page, profiles, sharing
 from pensrv.server.access import Access
 from pensrv.server.web import bearer, json_response, read_body, trickled
 from pensrv.sessions import shelving
@@ -26,8 +28,8 @@ from pensrv.sessions.lane import finish
 from pensrv_protocol.codec import JSON, UNREADABLE, explain
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import MAX_STROKES, Stroke
-from pensrv_protocol.messages import Error, Labels
-from pensrv_protocol.results import check_labels
+from pensrv_protocol.messages import Error, Id, Labels
+from pensrv_protocol.results import Reading, check_labels
 from pensrv_recognizer.board import Board
 
 MAX_BODY_BYTES = 8 * 2**20
@@ -41,7 +43,8 @@ class Posted(msgspec.Struct):
 
     strokes: Annotated[list[msgspec.Raw], msgspec.Meta(max_length=MAX_STROKES)]
     labels: Labels | None = None
-    domain: None = None
+    domain: Id | None = None
+    profile: Id | None = None
 
 
 _decode_posted = msgspec.json.Decoder(Posted).decode
@@ -55,9 +58,19 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub, more: Sequence[BaseR
     async def recognize(request: Request) -> Response:
         access.check_owner(bearer(request))
         posted = await _read_sketch(request)
-        answer = bytearray()
-        await finish(_answer(new_board(posted.labels), posted, answer))
+        book = await acts.existing(hub.profiles, posted.profile) if posted.profile else None
+        check_labels(posted.labels or (), book.profile.labels if book else ())
+        board, answer = new_board(posted.labels), bytearray()
+        if book:
+            board.adapt(book.profile)
+        if posted.domain:
+            board.use(await asyncio.to_thread(hub.library.domains.get, posted.domain))
+        await finish(_answer(board, posted, answer))
         return Response(bytes(answer), media_type="application/json")
+
+    async def domains(request: Request) -> Response:
+        access.check_any(bearer(request))
+        return json_response(await asyncio.to_thread(hub.library.domains.offers))
 
     async def scrape(request: Request) -> Response:
         access.check_owner(bearer(request))
@@ -90,11 +103,13 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub, more: Sequence[BaseR
             Route("/healthz", healthz),
             Route("/metrics", scrape),
             Route("/v1/recognize", recognize, methods=["POST"]),
+            Route("/v1/domains", domains),
             Route("/v1/sessions", sessions),
             Route("/v1/sessions/{name}", export),
             Route("/v1/sessions/{name}", delete, methods=["DELETE"]),
             *files.routes(access, hub),
             *sharing.routes(access),
+            *profiles.routes(access, hub.profiles),
             *more,
             *page.routes(),
         ],
@@ -115,21 +130,20 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub, more: Sequence[BaseR
 async def _read_sketch(request: Request) -> Posted:
     body = await read_body(request, MAX_BODY_BYTES, "a posted sketch")
     try:
-        posted = _decode_posted(body)
+        return _decode_posted(body)
     except UNREADABLE as error:
         raise Refused("bad_message", explain(error)) from None
-    check_labels(posted.labels or ())
-    return posted
 
 
 def _answer(board: Board, posted: Posted, out: bytearray) -> Iterator[None]:
     yield from oneshot.fill(board, oneshot.checked(posted.strokes, _decode_stroke))
     reading = oneshot.reading(board)
-    shapes = []
-    for shape in reading.shapes:
-        shapes.append(msgspec.Raw(JSON.encode(shape)))
-        yield
-    out += JSON.encode(msgspec.structs.replace(reading, shapes=shapes))
+    lists: tuple[list[Any], list[Any]] = [], []
+    for encoded, shapes in zip(lists, (reading.shapes, reading.symbols)):
+        for shape in shapes:
+            encoded.append(msgspec.Raw(JSON.encode(shape)))
+            yield
+    out += JSON.encode(Reading(*lists))
 
 
 def _guard(app: ASGIApp, access: Access) -> ASGIApp:

@@ -1,79 +1,22 @@
 """A session's finished ink, and the board that reads it. Every edit is a list of changes to one map of strokes."""
 
-import zlib
 from collections import Counter, OrderedDict
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 
-import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from pensrv.profiles.book import Lesson, checksum
+from pensrv.sessions.lens import Lens
+from pensrv.sessions.library import Library
+from pensrv.sessions.steps import Change, Entry, Step, pack, size_of
 from pensrv_protocol.errors import Refused
-from pensrv_protocol.ink import MAX_STROKES, Stroke
-from pensrv_protocol.messages import MAX_CORRECTED, Config, Correction, StoredStroke
-from pensrv_recognizer.board import Board, Pin
+from pensrv_protocol.ink import MAX_STROKES
+from pensrv_protocol.messages import MAX_CLAIMS, MAX_CORRECTED, Config, StoredStroke
+from pensrv_recognizer.board import Board, Claim, Pin
 
 MAX_GONE = 200_000
 MAX_INK_BYTES = 512 * 2**20
 SETTLE_STROKES = 500  # a board settles in short steps, but their sorts and sets grow with what is new
-
-pack = msgspec.msgpack.Encoder().encode
-_unpack = msgspec.msgpack.Decoder(StoredStroke).decode
-
-
-def checksum(stroke: Stroke) -> int:
-    return zlib.crc32(pack((stroke.x, stroke.y)))
-
-
-class Entry(Struct, frozen=True, gc=False):
-    """A finished stroke. Its points stay packed, at under a third of the memory of Python's floats."""
-
-    ink: bytes
-    order: int
-    count: int
-    checksum: int  # of the points as first sent, to know a resend even after they have moved
-    correction: Correction | None = None
-
-    def stroke(self) -> StoredStroke:
-        stroke = _unpack(self.ink)
-        stroke.correction = self.correction
-        return stroke
-
-
-class Change(Struct, frozen=True, gc=False):
-    """One stroke, before and after. None means that it is not on the board."""
-
-    id: str
-    before: Entry | None
-    after: Entry | None
-
-    @property
-    def weight(self) -> int:
-        return _size(self.before) + _size(self.after)
-
-    def onto(self, current: Entry | None) -> Entry | None:
-        """What this change makes of the stroke as it is now, keeping whatever others have done to it since."""
-        if self.after is None:
-            return None
-        if self.before is None:
-            return current or self.after
-        if current and self.after.ink != self.before.ink:
-            current = replace(current, ink=self.after.ink)
-        if current and self.after.correction != self.before.correction:
-            current = replace(current, correction=self.after.correction)
-        return current
-
-
-class Step(Struct, frozen=True, gc=False):
-    """What one edit really changed. It is false if that is nothing."""
-
-    changes: list[Change]
-    configs: tuple[Config, Config] | None = None  # before and after
-    weight: int = 0  # bytes of ink that it refers to
-
-    def __bool__(self) -> bool:
-        return bool(self.changes or self.configs)
-
 
 Work = Generator[None, None, Step]
 
@@ -81,14 +24,19 @@ Work = Generator[None, None, Step]
 class Canvas:
     """The methods that return `Work` yield often, and raise `Refused` only before they have changed anything."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, library: Library) -> None:
         self.board = board
-        self.config = Config()
+        self.lens = Lens(board, library)
         self.entries: dict[str, Entry] = {}
         self.gone: OrderedDict[str, Entry] = OrderedDict()
         self.drawn = 0
         self.bytes = 0
-        self._corrected: Counter[Correction] = Counter()
+        self._corrected: Counter[Hashable] = Counter()
+        self._claiming: str | None = None  # the domain whose corrections the board has
+
+    @property
+    def config(self) -> Config:
+        return self.lens.config
 
     def known(self, id: str) -> Entry | None:
         """The stroke that has or had this id. One that is gone has no ink."""
@@ -109,16 +57,16 @@ class Canvas:
     def set(self, id: str, entry: Entry | None) -> None:
         """Change the map alone, and not the board."""
         before = self.entries.get(id)
-        self.bytes += _size(entry) - _size(before)
-        if before and before.correction:
-            self._corrected[before.correction] -= 1
-            if not self._corrected[before.correction]:
-                del self._corrected[before.correction]
+        self.bytes += size_of(entry) - size_of(before)
+        for group in _groups(before):
+            self._corrected[group] -= 1
+            if not self._corrected[group]:
+                del self._corrected[group]
         if entry:
             self.entries[id] = entry
             self.gone.pop(id, None)
-            if entry.correction:
-                self._corrected[entry.correction] += 1
+            for group in _groups(entry):
+                self._corrected[group] += 1
         else:
             self.retire(id, self.entries.pop(id))
 
@@ -128,64 +76,109 @@ class Canvas:
         if len(self.gone) > MAX_GONE:
             self.gone.popitem(last=False)
 
-    def apply(self, wanted: Iterable[Change], config: Config | None = None) -> Work:
-        """Make those of the changes, at most one a stroke, that still have something to do."""
-        changes, strokes, size, weight = [], 0, 0, 0
-        joining: Counter[Correction | None] = Counter()
-        for change in wanted:
-            current = self.entries.get(change.id)
-            if (after := change.onto(current)) != current:
-                changes.append(Change(change.id, current, after))
-                strokes += (current is None) - (after is None)
-                size += _size(after) - _size(current)
-                weight += changes[-1].weight
-                joining[after.correction if after else None] += 1
-                joining[current.correction if current else None] -= 1
-            yield
-        self._check_room(strokes, size)
-        for correction, count in joining.items():
-            if correction and self._corrected[correction] + count > MAX_CORRECTED:
-                raise Refused("limit", f"a correction holds up to {MAX_CORRECTED:,} strokes")
-            yield
+    def apply(self, wanted: Iterable[Change], config: Config | None = None, lessons: Sequence[Lesson] = ()) -> Work:
+        """Make those of the changes, at most one a stroke, and of the lessons that still have something to do.
+
+        Any `config`, even the present one, has its domain and profile looked up again.
+        """
+        changes, weight = yield from self._checked(wanted)
+        lessons = (yield from self.lens.learn(lessons)) if lessons else ()
         for change in changes:
             self.set(change.id, change.after)
             self._show(change.id, change.after)
+            if self.board.domain and not change.before:
+                yield from self.board.settle()  # as if it were drawn
             yield
-        if config is None or config == self.config:
-            return Step(changes, None, weight)
-        before, self.config = self.config, config
-        self.configure_board()
-        return Step(changes, (before, config), weight)
+        before = self.config
+        if config:
+            self.lens.config = config
+            yield from self.focus()
+        elif lessons:
+            self.lens.adapt()
+        weight += sum(lesson.weight for lesson in lessons)
+        return Step(changes, None if self.config == before else (before, self.config), weight, lessons)
 
-    def configure_board(self) -> None:
-        self.board.limit(self.config.labels)
-        self.board.tidy(self.config.tidy)
-
-    def revert(self, step: Step) -> Work:
+    def revert(self, step: Step, may_choose: Callable[[str | None], bool]) -> Work:
+        """It keeps what others have configured since, and reaches no profile that its client may not choose."""
+        config, profile = None, self.config.profile
+        if step.configs and not step.lessons:  # the profile that a first lesson chose may have other examples by now
+            before, after = map(asdict, step.configs)
+            config = replace(self.config, **{name: value for name, value in before.items() if value != after[name]})
+            config = config if may_choose(config.profile) else replace(config, profile=profile)
+        lessons = [each.backwards() for each in step.lessons if each.profile == profile or may_choose(each.profile)]
         backwards = (Change(change.id, change.after, change.before) for change in step.changes)
-        return self.apply(backwards, step.configs[0] if step.configs else None)
+        return self.apply(backwards, None if config == self.config else config, lessons)
+
+    def focus(self) -> Iterator[None]:
+        """Give the board what `config` names. With another domain, the ink is drawn on it again."""
+        yield from self.lens.focus()
+        old, domain, ids = self.board.domain, self.lens.domain, list(self.board.marks)
+        if (old and old.digest, self._claiming) == (domain and domain.digest, self.config.domain):
+            return
+        self.board.use(None)
+        self._claiming = self.config.domain
+        if domain and ids:
+            yield from self._show_all([(id, None) for id in ids], quietly=False)
+        self.board.use(domain)
+        if domain and ids:
+            yield from self._show_all(self._in_order(), quietly=False)
 
     def fill_board(self) -> Iterator[None]:
         """Put every entry on the empty board."""
-        return self._show_all(sorted(self.entries.items(), key=lambda item: item[1].order))
+        return self._show_all(self._in_order())
 
     def empty_board(self) -> Iterator[None]:
+        self.board.use(None)
         return self._show_all([(id, None) for id in self.entries])
 
-    def _show_all(self, entries: Sequence[tuple[str, Entry | None]]) -> Iterator[None]:
-        for start in range(0, len(entries), SETTLE_STROKES):
-            for id, entry in entries[start : start + SETTLE_STROKES]:
+    def _in_order(self) -> list[tuple[str, Entry]]:
+        return sorted(self.entries.items(), key=lambda item: item[1].order)
+
+    def _checked(self, wanted: Iterable[Change]) -> Generator[None, None, tuple[list[Change], int]]:
+        """What the changes come to on the strokes as they are now, and its weight."""
+        changes, strokes, size, weight = [], 0, 0, 0
+        joining: Counter[Hashable] = Counter()
+        for change in wanted:
+            current = self.entries.get(change.id)
+            if (after := change.onto(current)) != current:
+                if after and len(after.claims) > MAX_CLAIMS:
+                    raise Refused("limit", f"a stroke holds up to {MAX_CLAIMS} corrected spans")
+                changes.append(Change(change.id, current, after))
+                strokes += (current is None) - (after is None)
+                size += size_of(after) - size_of(current)
+                weight += changes[-1].weight
+                for sign, entry in ((1, after), (-1, current)):
+                    for group in _groups(entry):
+                        joining[group] += sign
+            yield
+        self._check_room(strokes, size)
+        for group, count in joining.items():
+            if self._corrected[group] + count > MAX_CORRECTED:
+                raise Refused("limit", f"a correction holds up to {MAX_CORRECTED:,} strokes")
+            yield
+        return changes, weight
+
+    def _show_all(self, entries: Sequence[tuple[str, Entry | None]], quietly: bool = True) -> Iterator[None]:
+        """Symbols depend on when the board settles, so with a domain it does after each stroke, as for a pen."""
+        batch = 1 if self.board.domain else SETTLE_STROKES
+        for start in range(0, len(entries), batch):
+            for id, entry in entries[start : start + batch]:
                 self._show(id, entry)
                 yield
             yield from self.board.settle()
-            self.board.changes()
+            if quietly:
+                self.board.changes()
+                self.board.symbol_changes()
 
     def _show(self, id: str, entry: Entry | None) -> None:
-        if entry:
-            pin = Pin(entry.correction.group, entry.correction.label) if entry.correction else None
-            self.board.put(id, entry.stroke(), entry.order, pin)
-        else:
+        if not entry:
             self.board.remove(id)
+            return
+        stroke = entry.stroke()
+        pin = Pin(entry.correction.group, entry.correction.label) if entry.correction else None
+        ours = [claim for claim in stroke.claims if claim.domain == self._claiming]
+        claims = tuple(Claim(f"{each.group}\n{each.label}", each.label, each.first, each.last) for each in ours)
+        self.board.put(id, stroke, entry.order, pin, claims)
 
     def _check_room(self, strokes: int, size: int) -> None:
         if len(self.entries) + strokes > MAX_STROKES:
@@ -194,5 +187,8 @@ class Canvas:
             raise Refused("limit", f"a session holds up to {MAX_INK_BYTES:,} bytes of ink")
 
 
-def _size(entry: Entry | None) -> int:
-    return len(entry.ink) if entry else 0
+def _groups(entry: Entry | None) -> Iterable[Hashable]:
+    """The corrections that it is a part of."""
+    if not entry or not (entry.correction or entry.claims):
+        return ()
+    return {entry.correction, *((claim.group, claim.label, claim.domain) for claim in entry.claims)} - {None}

@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator
 
 from pensrv.sessions.canvas import Canvas
 from pensrv.sessions.history import History
+from pensrv.sessions.library import Library
 from pensrv_protocol.codec import MSGPACK
 from pensrv_protocol.messages import Ref
 from pensrv_protocol.results import Shape
@@ -16,16 +17,17 @@ MAX_REFS = 200_000
 class Document:
     """One that comes from the journal is `unread`: its board is empty until `reread`.
 
-    Meanwhile `remembered` holds the shapes that were stored with it, if this very recognizer made them.
+    Meanwhile `remembered` holds the shapes and symbols that were stored with it, if this very recognizer made them,
+    with the same domain and examples.
     """
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: Board, library: Library) -> None:
         self.rev = 0
-        self.canvas = Canvas(board)
+        self.canvas = Canvas(board, library)
         self.history = History(self.canvas)
         self.refs: OrderedDict[Ref, None] = OrderedDict()
         self.unread = False
-        self.remembered: dict[str, Shape] | None = None
+        self.remembered: tuple[dict[str, Shape], dict[str, Shape]] | None = None
 
     @property
     def blank(self) -> bool:
@@ -34,7 +36,11 @@ class Document:
 
     @property
     def shapes(self) -> dict[str, Shape]:
-        return self.canvas.board.shapes if self.remembered is None else self.remembered
+        return self.canvas.board.shapes if self.remembered is None else self.remembered[0]
+
+    @property
+    def symbols(self) -> dict[str, Shape]:
+        return self.canvas.board.symbols if self.remembered is None else self.remembered[1]
 
     def see(self, ref: Ref) -> None:
         self.refs[ref] = None
@@ -42,25 +48,28 @@ class Document:
             self.refs.popitem(last=False)
 
     def reread(self) -> Generator[None, None, bool]:
-        """Put the ink on the board. Returns whether that gave the remembered shapes."""
+        """Put the ink on the board. Returns whether that gave the remembered shapes and symbols."""
         yield from self.canvas.fill_board()
-        shapes, remembered = self.canvas.board.shapes, self.remembered
-        self.remembered, self.unread = None, False
-        if remembered is None or len(remembered) != len(shapes):
+        remembered, self.remembered, self.unread = self.remembered, None, False
+        if remembered is None:
             return False
-        while remembered:  # one at a time, since freeing them all at once would hold the event loop too
-            id, shape = remembered.popitem()
-            if MSGPACK.encode(shape) != MSGPACK.encode(shapes.get(id)):
+        for old, new in zip(remembered, (self.shapes, self.symbols)):
+            if len(old) != len(new):
                 return False
-            yield
+            while old:  # one at a time, since freeing them all at once would hold the event loop too
+                id, shape = old.popitem()
+                if MSGPACK.encode(shape) != MSGPACK.encode(new.get(id)):
+                    return False
+                yield
         return True
 
     def release(self) -> Iterator[None]:
         """Free the memory in small steps. A board's strokes refer to each other, so dropping it would free nothing."""
         yield from self.history.clear()
-        while self.remembered:
-            self.remembered.popitem()
-            yield
+        for shapes in self.remembered or ():
+            while shapes:
+                shapes.popitem()
+                yield
         if not self.unread:
             yield from self.canvas.empty_board()
         while self.canvas.entries:

@@ -1,43 +1,45 @@
 """What each edit message asks of the canvas."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from pensrv.sessions.canvas import Canvas, Change, Entry, Work, pack
-from pensrv_protocol.codec import JSON
+from pensrv.profiles.acts import lessons_of
+from pensrv.sessions import labelling
+from pensrv.sessions.canvas import Canvas, Work
+from pensrv.sessions.claims import claimed
+from pensrv.sessions.steps import Change, Entry, packed_ink
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import MAX_COORDINATE
-from pensrv_protocol.messages import (
-    MAX_SERVER_BYTES,
-    Clear,
-    Config,
-    Configure,
-    Correct,
-    Correction,
-    Erase,
-    Put,
-    Transform,
-)
+from pensrv_protocol.messages import Clear, Config, Configure, Correct, Erase, Put, StoredStroke, Teach, Transform
 from pensrv_protocol.results import check_labels
+from pensrv_recognizer.teaching.profile import check_label
+
+Edit = Erase | Clear | Transform | Correct | Teach | Put | Configure
 
 
-def perform(canvas: Canvas, message: Erase | Clear | Transform | Correct | Put | Configure) -> Work:
+def perform(canvas: Canvas, message: Edit, session: str, may_choose: Callable[[str | None], bool]) -> Work:
+    """`session` is its name, and `may_choose` tells the profiles that are open to the client."""
     match message:
         case Erase():
             return erase(canvas, message.strokes)
         case Clear():
-            return canvas.apply(Change(id, entry, None) for id, entry in canvas.entries.items())
+            return clear(canvas)
         case Transform():
             return canvas.apply(_moved(canvas, message))
         case Correct():
-            return canvas.apply(_corrected(canvas, message))
+            return labelling.correct(canvas, message)
+        case Teach():
+            return labelling.teach(canvas, message, session)
         case Put():
-            return canvas.apply(_placed(canvas, message))
+            return _put(canvas, message, session)
         case Configure():
-            return canvas.apply([], _configured(canvas.config, message))
+            return _configure(canvas, message, may_choose)
+
+
+def clear(canvas: Canvas) -> Work:
+    return canvas.apply(Change(id, entry, None) for id, entry in canvas.entries.items())
 
 
 def erase(canvas: Canvas, ids: Iterable[str]) -> Work:
@@ -57,41 +59,53 @@ def _moved(canvas: Canvas, message: Transform) -> Iterator[Change]:
         if max(map(abs, xs + ys)) > MAX_COORDINATE:
             raise Refused("limit", f"the matrix moves stroke {id!r} beyond ±{MAX_COORDINATE:g}")
         if (xs, ys) != (stroke.x, stroke.y):
-            entry_after = replace(entry, ink=pack(replace(stroke, x=xs, y=ys, correction=None)))
+            entry_after = replace(entry, ink=packed_ink(replace(stroke, x=xs, y=ys)))
             yield Change(id, entry, entry_after)
 
 
-def _corrected(canvas: Canvas, message: Correct) -> Iterator[Change]:
-    if message.symbol:
-        raise Refused("not_found", "this session has no domain, so it has no symbols")
-    check_labels([message.label])
-    names = JSON.encode(sorted(set(message.strokes)))
-    if len(names) > MAX_SERVER_BYTES // 2:
-        raise Refused("limit", "these ids are too long for their shape to fit a message")
-    correction = Correction(hashlib.blake2b(names, digest_size=8).hexdigest(), message.label)
-    for id in dict.fromkeys(message.strokes):
-        if not (entry := canvas.entries.get(id)):
-            raise Refused("not_found", f"stroke {id!r} is not on the board")
-        yield Change(id, entry, replace(entry, correction=correction))
-
-
-def _placed(canvas: Canvas, message: Put) -> Iterator[Change]:
+def _put(canvas: Canvas, message: Put, session: str) -> Work:
     if any(stroke.at for stroke in message.strokes):
         raise Refused("bad_message", "`put` takes whole strokes, without `at`")
-    for id, stroke in {stroke.id: stroke for stroke in message.strokes}.items():
-        if stroke.correction:
-            check_labels([stroke.correction.label])
-        bare = replace(stroke, correction=None)
-        entry = canvas.known(id) or canvas.new_entry(bare)
-        yield Change(id, canvas.entries.get(id), replace(entry, ink=pack(bare), correction=stroke.correction))
+    changes = (_placed(canvas, stroke) for stroke in {stroke.id: stroke for stroke in message.strokes}.values())
+    if not message.examples and not message.forget:
+        return (yield from canvas.apply(changes))
+    book, config = yield from labelling.pupil(canvas, session)
+    added = yield from lessons_of(book, message.examples)
+    removed = [book.removing(id) for id in book.packed.keys() & message.forget]
+    return (yield from canvas.apply(changes, config, list({each.id: each for each in removed + added}.values())))
 
 
-def _configured(config: Config, message: Configure) -> Config:
-    if message.domain is not None:
-        raise Refused("not_found", f"there is no domain {message.domain!r}")
-    labels = config.labels if message.labels is UNSET else message.labels
-    check_labels(labels or ())
-    if labels is not None:
-        same = config.labels is not None and set(config.labels) == set(labels)
-        labels = config.labels if same else list(dict.fromkeys(labels))
-    return Config(labels, config.tidy if message.tidy is None else message.tidy)
+def _placed(canvas: Canvas, stroke: StoredStroke) -> Change:
+    current = canvas.entries.get(stroke.id)
+    if correction := stroke.correction:
+        check_labels([] if correction.taught else [correction.label])
+        check_label(correction.label)
+    labelling.check_spans(stroke.id, stroke.claims, len(stroke.x))
+    for claim in stroke.claims:
+        check_label(claim.label)
+    ink, claims = packed_ink(stroke), claimed((), stroke.claims)
+    entry = canvas.known(stroke.id) or canvas.new_entry(stroke)
+    return Change(stroke.id, current, replace(entry, ink=ink, correction=correction, claims=claims))
+
+
+def _configure(canvas: Canvas, message: Configure, may_choose: Callable[[str | None], bool]) -> Work:
+    old, book = canvas.config, canvas.lens.book
+    if message.profile not in (UNSET, old.profile) and not may_choose(message.profile or None):
+        raise Refused("unauthorized", "this token may choose only the profile with its session's name")
+    if isinstance(message.domain, str):
+        yield from canvas.lens.library.domain(message.domain)
+    if message.profile is not UNSET:
+        book = (yield from canvas.lens.library.book(message.profile)) if message.profile else None
+    labels = old.labels
+    if message.labels is None:
+        labels = None
+    elif message.labels is not UNSET and (labels is None or set(labels) != set(message.labels)):
+        check_labels(message.labels, {*(labels or ()), *(book.profile.labels if book else ())})
+        labels = list(dict.fromkeys(message.labels))
+    config = Config(
+        labels,
+        old.tidy if message.tidy is None else message.tidy,
+        old.domain if message.domain is UNSET else message.domain,
+        old.profile if message.profile is UNSET else message.profile,
+    )
+    return (yield from canvas.apply([], config))

@@ -1,9 +1,10 @@
 """Each client's undo and redo."""
 
 from collections import OrderedDict, deque
-from collections.abc import Generator, Hashable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator
 
-from pensrv.sessions.canvas import Canvas, Step
+from pensrv.sessions.canvas import Canvas
+from pensrv.sessions.steps import Step
 
 MAX_BYTES = 256 * 2**20
 MAX_CLIENTS = 10_000
@@ -29,12 +30,14 @@ class History:
             self._drop(undone.pop())
         self._push(done, step)
 
-    def revert(self, client: Hashable, redo: bool) -> Generator[None, None, tuple[Step, int]]:
+    def revert(
+        self, client: Hashable, redo: bool, may_choose: Callable[[str | None], bool]
+    ) -> Generator[None, None, tuple[Step, int]]:
         """Undo or redo. Returns what that changed, and how many steps it used up."""
         source, step, spent = self._stacks(client)[redo], Step([]), 0
         while spent < len(source) and not step:  # a step does nothing once others have removed all that it touched
             spent += 1
-            step = yield from self._canvas.revert(source[-spent])
+            step = yield from self._canvas.revert(source[-spent], may_choose)
         self.reverted(client, redo, spent, step)
         return step, spent
 

@@ -2,11 +2,14 @@
 
 import asyncio
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from typing import Protocol, TypeVar
 
+from pensrv.domains import Domains
 from pensrv.journal.base import Journal
+from pensrv.profiles.store import Profiles
 from pensrv.sessions.diary import Shelf
+from pensrv.sessions.library import DaemonLibrary
 from pensrv.sessions.peer import Peer
 from pensrv.sessions.room import Room
 from pensrv_protocol.errors import Refused
@@ -30,8 +33,12 @@ class Observer(Protocol):
 class Hub:
     """`fingerprint` stands for all that decides what the boards make of ink."""
 
-    def __init__(self, new_board: Callable[[], Board], journal: Journal, fingerprint: str) -> None:
+    def __init__(
+        self, new_board: Callable[[], Board], journal: Journal, fingerprint: str, domains: Domains | None = None
+    ) -> None:
         self.shelf = Shelf(journal, fingerprint)
+        self.profiles = Profiles(journal, lambda name: asyncio.get_running_loop().call_soon(self._spread, name))
+        self.library = DaemonLibrary(domains or Domains(), self.profiles)
         self.rooms: dict[str, Room] = {}
         self.observers: list[Observer] = []
         self.on_audience: list[Callable[[str, bool], None]] = []  # a session's first listener came, or its last went
@@ -47,7 +54,7 @@ class Hub:
                 self._expire(next(iter(self._timers)))
             if len(self.rooms) >= MAX_SESSIONS:
                 raise Refused("limit", f"the daemon holds up to {MAX_SESSIONS:,} sessions in memory")
-            room = self.rooms[name] = Room(name, self.shelf, self._new_board, self._epoch)
+            room = self.rooms[name] = Room(name, self.shelf, self._new_board, self._epoch, self.library)
             for observer in self.observers:
                 observer.opened(room)
         elif timer := self._timers.pop(room, None):
@@ -103,6 +110,18 @@ class Hub:
         if rooms:
             await asyncio.wait([room.lane.hold(room.diary.flush) for room in rooms], timeout=patience)
             await asyncio.gather(*(room.diary.flush() for room in rooms))
+
+    def _spread(self, profile: str) -> None:
+        """Have every session on this profile follow it."""
+
+        def adapt(room: Room) -> Iterator[None]:
+            try:
+                yield from room.adapt()
+            finally:
+                self.leave(room)
+
+        for room in [room for room in self.rooms.values() if room.session.canvas.config.profile == profile]:
+            asyncio.get_running_loop().call_soon(room.lane.run, adapt(self.enter(room.name)))
 
     def _tell_audience(self, room: Room) -> None:
         for callback in self.on_audience:

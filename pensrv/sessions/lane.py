@@ -5,7 +5,7 @@ import logging
 from collections import deque
 from collections.abc import Awaitable, Callable, Generator, Iterator
 from time import perf_counter
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 SLICE_SECONDS = 0.001
 
@@ -53,7 +53,11 @@ class Lane:
                     job.set_result(None)
                 return
             try:
-                if perf_counter() > deadline or not _advance(job, deadline):
+                ended = perf_counter() <= deadline and _advance(job, deadline)
+                if isinstance(ended, asyncio.Future):
+                    ended.add_done_callback(lambda _: self._work())
+                    return
+                if not ended:
                     asyncio.get_running_loop().call_soon(self._work)
                     return
             except Exception:
@@ -63,8 +67,8 @@ class Lane:
 
 async def finish(job: Iterator[None]) -> None:
     """Run one job that belongs to no lane."""
-    while not _advance(job, perf_counter() + SLICE_SECONDS):
-        await asyncio.sleep(0)
+    while (ended := _advance(job, perf_counter() + SLICE_SECONDS)) is not True:
+        await (asyncio.wait([ended]) if ended else asyncio.sleep(0))
 
 
 async def result_of(job: Generator[None, None, T]) -> T:
@@ -78,9 +82,19 @@ async def result_of(job: Generator[None, None, T]) -> T:
     return results[0]
 
 
-def _advance(job: Iterator[None], deadline: float) -> bool:
-    """Whether the job ended before the deadline."""
-    for _ in job:  # noqa: SIM110 (`all` would add a generator to every pen-up)
+def awaited(work: Awaitable[T]) -> Generator[None, None, T]:
+    """The step of a job that has to wait for something. Later jobs of its lane wait too."""
+    future = asyncio.ensure_future(work)
+    while not future.done():
+        yield cast(None, future)  # only `_advance` looks at what a job yields
+    return future.result()
+
+
+def _advance(job: Iterator[Any], deadline: float) -> bool | asyncio.Future[Any]:
+    """Whether the job ended before the deadline, or else what it waits for."""
+    for future in job:
+        if future is not None:
+            return cast("asyncio.Future[Any]", future)
         if perf_counter() > deadline:
             return False
     return True

@@ -15,6 +15,7 @@ class Peer:
     codec: Codec = JSON
     hello: Hello = field(default_factory=Hello)
     listen_only: bool = False
+    guest: bool = False  # its token is for this session alone
 
     @property
     def author(self) -> Hashable:

@@ -1,16 +1,17 @@
 """The journal's records. Each is a run of items, and each item is MessagePack behind its length in four bytes.
 
-Stored journals must keep opening. So a tag keeps its meaning, here and in `Entry`, `Correction` and `Config` fields
+Stored journals must keep opening. So a tag keeps its meaning, here and in what the items hold, fields
 are only added, last and with defaults, and a new kind of item raises the journal's format.
 """
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from pensrv.sessions.canvas import Entry, pack
+from pensrv.profiles.book import Lesson
+from pensrv.sessions.steps import Entry, pack
 from pensrv_protocol.messages import Config, Ref
 
 RECORD_BYTES = 2**18
@@ -30,13 +31,18 @@ class Placed(_Item, tag=1):
 
 
 class Did(_Item, tag=2):
-    """The end of a step. An undo or redo used up `spent` steps of its client's history; a new page ends all history."""
+    """The end of a step. An undo or redo used up `spent` steps of its client's history; a new page ends all history.
+
+    `basis` stands for the domain and the examples behind the shapes and symbols, up to the next step.
+    """
 
     rev: int
     config: Config
     deed: Deed = "edit"
     client: str | None = None
     spent: int = 0
+    basis: str = ""
+    lessons: Sequence[Lesson] = ()
 
 
 class Gone(_Item, tag=3):
@@ -64,6 +70,7 @@ class Stacked(_Item, tag=6):
     client: str
     undone: bool
     configs: tuple[Config, Config] | None
+    lessons: Sequence[Lesson] = ()
 
 
 class Reader(_Item, tag=7):
@@ -73,7 +80,7 @@ class Reader(_Item, tag=7):
 
 
 class Shown(_Item, tag=8):
-    """A shape is now this, or gone. It stays packed, as most are replaced before the log ends."""
+    """A shape or symbol is now this, or gone. It stays packed, as most are replaced before the log ends."""
 
     id: str
     shape: bytes | None

@@ -3,16 +3,18 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from time import perf_counter
 
 import msgspec
 
 from pensrv import metrics
-from pensrv.journal.base import JournalError
+from pensrv.journal.base import Append, JournalError
+from pensrv.profiles.store import StoredBook
 from pensrv.sessions.diary import Diary, Shelf
 from pensrv.sessions.document import Document
 from pensrv.sessions.lane import Lane, finish
+from pensrv.sessions.library import Library
 from pensrv.sessions.peer import Peer
 from pensrv.sessions.session import Session
 from pensrv_protocol.codec import Codec
@@ -25,17 +27,28 @@ TICK_SECONDS = 0.1
 log = logging.getLogger(__name__)
 
 
+class PatientDiary(Diary):
+    """The examples that a session taught are stored before its own records, so `saved` vouches for both."""
+
+    first: Callable[[], Awaitable[None]]
+
+    async def _append(self, append: Append) -> None:
+        await self.first()
+        await super()._append(append)
+
+
 class Room:
     """Its jobs must run in `lane`, where they wait until the session has come from the journal."""
 
-    def __init__(self, name: str, shelf: Shelf, new_board: Callable[[], Board], epoch: str) -> None:
+    def __init__(self, name: str, shelf: Shelf, new_board: Callable[[], Board], epoch: str, library: Library) -> None:
         self.name = name
         self.lane = Lane()
-        self.diary = Diary(shelf, name, self._report)
-        self.session = Session(new_board(), epoch, diary=self.diary)
+        self.diary = PatientDiary(shelf, name, self._report)
+        self.diary.first = self._save_examples
+        self.session = Session(new_board(), epoch, diary=self.diary, library=library, name=name)
         self.visitors = 0
         self.listeners: set[Peer] = set()
-        self._new_board = new_board
+        self._new_document: Callable[[], Document] = lambda: Document(new_board(), library)
         self._reports = Lane()  # apart, so that `saved` waits for no edit
         self._warming: Lane | None = None
         self._ticking = False
@@ -90,6 +103,14 @@ class Room:
             except Refused as why:
                 peer.refuse(why)
 
+    def adapt(self) -> Iterator[None]:
+        """The job for when the session's profile has changed."""
+        try:
+            yield from self.session.adapt()
+        except Exception:
+            log.exception("Session %s failed to follow its profile", self.name)
+            self.lane.hold(self._recover, urgent=True)
+
     def close(self) -> Iterator[None]:
         """The last job."""
         self.session.peers.clear()
@@ -108,16 +129,29 @@ class Room:
             self.lane.run(self.catch_up(peer), urgent=True)
 
     async def _load(self) -> None:
-        document, fault = Document(self._new_board()), None
+        document, fault = self._new_document(), None
         try:
             await self.diary.read(document)
         except Exception as error:
             unforeseen = not isinstance(error, JournalError | msgspec.DecodeError)
             log.error("Session %s cannot be read from the journal: %s", self.name, error, exc_info=unforeseen)
-            document = Document(self._new_board())
+            document = self._new_document()
             fault = Refused("storage", f"the session cannot be read from the journal: {error}")
         self.session.adopt(document, fault)
         self._warming = None
+        if document.canvas.lens.stale:
+            self.lane.run(self.adapt())
+
+    async def _save_examples(self) -> None:
+        owed = self.session.canvas.lens.owed
+        for book in list(owed):
+            assert isinstance(book, StoredBook)
+            try:
+                await book.save()
+            except Refused as why:
+                raise JournalError(str(why)) from None
+            if not book.unsaved:
+                owed.discard(book)
 
     async def _recover(self) -> None:
         """A change that failed halfway is in memory but not in the log, and a later `saved` would vouch for it."""

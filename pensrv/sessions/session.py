@@ -6,15 +6,17 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from pensrv.sessions import edits
-from pensrv.sessions.canvas import Canvas, Entry, Step, checksum
+from pensrv.sessions import edits, resends
+from pensrv.sessions.canvas import Canvas
 from pensrv.sessions.document import Document
 from pensrv.sessions.draft import Draft
 from pensrv.sessions.frames import snapshot_frames, update_frame
+from pensrv.sessions.library import Library
 from pensrv.sessions.live import LiveInk
 from pensrv.sessions.peer import Peer
 from pensrv.sessions.records import Deed, Did, Gone, Item, Seen
-from pensrv.sessions.storage import step_items
+from pensrv.sessions.steps import Entry, Step
+from pensrv.sessions.storage import step_items, symbol_items
 from pensrv_protocol import messages as m
 from pensrv_protocol.codec import Codec
 from pensrv_protocol.errors import Refused
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-News = tuple[list[Shape], list[str]]  # shapes that are new or changed, and the ids of those that are gone
+News = tuple[list[Shape], list[Shape], list[str]]  # new or changed shapes and symbols, and the ids of those gone
 
 
 class Session:
@@ -36,10 +38,17 @@ class Session:
     """
 
     def __init__(
-        self, board: Board, epoch: str, clock: Callable[[], float] = time.monotonic, diary: "Diary | None" = None
+        self,
+        board: Board,
+        epoch: str,
+        clock: Callable[[], float] = time.monotonic,
+        diary: "Diary | None" = None,
+        library: Library | None = None,
+        name: str = "session",
     ) -> None:
+        self.name = name
         self.epoch = epoch
-        self.document = Document(board)
+        self.document = Document(board, library or Library())
         self.saved = 0
         self.fault: Refused | None = None  # why it can serve nobody
         self.live = LiveInk(self.canvas, clock)
@@ -82,13 +91,15 @@ class Session:
         self.send_snapshot(peer)
         if self._diary and self._diary.trouble:
             peer.refuse(self._diary.trouble)
+        for why in self.canvas.lens.missing:
+            peer.refuse(why)
 
     def send_snapshot(self, peer: Peer, ref: m.Ref | None = None) -> None:
         # Shapes and entries never change in place, so these lists stay true while the pages trickle out.
-        shapes = list(self.document.shapes.values())
+        shapes, symbols = list(self.document.shapes.values()), list(self.document.symbols.values())
         entries = list(self.canvas.entries.values()) if peer.hello.ink else None
-        whole = m.Snapshot(self.epoch, self.rev, self.saved, self.canvas.config, shapes, [], 0, more=False, ref=ref)
-        whole.listen_only = peer.listen_only
+        whole = m.Snapshot(self.epoch, self.rev, self.saved, self.canvas.config, shapes, symbols, 0, more=False)
+        whole.ref, whole.listen_only = ref, peer.listen_only
         peer.outbox.put_pages(snapshot_frames(whole, entries, peer.codec))
         self.live.subscribe(peer)
 
@@ -101,13 +112,22 @@ class Session:
 
     def turn_page(self) -> Iterator[None]:
         """Empty the board for good, with a snapshot in place of an update. Unfinished strokes go on."""
-        step = yield from edits.perform(self.canvas, m.Clear())
+        step = yield from edits.clear(self.canvas)
         yield from self.document.history.clear()
         news = yield from self._advance()
         for peer in self.peers:
             self.send_snapshot(peer)
             yield
         yield from self._keep(self._items(None, step, news, "page"))
+
+    def adapt(self) -> Iterator[None]:
+        """Follow a change that was made to the profile elsewhere, in a revision of its own."""
+        if self.canvas.lens.stale:
+            yield from self.reread()
+        if self.canvas.lens.stale and not self.fault:
+            self.canvas.lens.adapt()
+            news = yield from self._publish(None, None, Step([]), [], [], taught=True)
+            yield from self._keep(self._items(None, Step([]), news))
 
     def adopt(self, document: Document, fault: Refused | None = None) -> None:
         """Carry on with a document that came from the journal."""
@@ -140,6 +160,7 @@ class Session:
             if not (yield from self.document.reread()):
                 if self._diary:
                     yield from self._diary.write_shapes(self.document)
+                    yield from self._keep(symbol_items(self.document))
                 for peer in list(self.peers):
                     self.send_snapshot(peer)
         except Exception:
@@ -150,7 +171,7 @@ class Session:
     def _ink(self, peer: Peer, ink: m.Ink) -> Iterator[None]:
         try:
             if ink.at and ink.stroke not in self.live.drafts and (known := self.canvas.known(ink.stroke)):
-                self._check_resend(self._is_piece(ink, ink.at, known.count, known.checksum))  # only its tail came again
+                resends.check_tail(ink, ink.at, known)
                 if ink.end:
                     self._acknowledge(peer, ink.stroke)
                 return
@@ -164,19 +185,12 @@ class Session:
             self.live.cancel(peer, ink.stroke)
             raise
 
-    def _is_piece(self, ink: m.Ink, at: int, count: int, original: int) -> bool:
-        """Of a stroke that has since been moved or erased, only the length is left to compare."""
-        entry, end = self.canvas.entries.get(ink.stroke), at + len(ink.x)
-        if entry and checksum(stroke := entry.stroke()) == original:
-            return (stroke.x[at:end], stroke.y[at:end]) == (ink.x, ink.y)
-        return end <= count
-
     def _pen_up(self, peer: Peer, draft: Draft, start: int) -> Iterator[None]:
         stroke = draft.stroke
         if not stroke.x:
             raise Refused("bad_message", "a stroke needs at least one point")
         if known := self.canvas.known(stroke.id):
-            self._check_resend(known.checksum == checksum(stroke))
+            resends.check_whole(stroke, known)
             self.live.close(draft)
             self._acknowledge(peer, stroke.id)
             return
@@ -202,19 +216,26 @@ class Session:
             return
         yield from self._ready_to_change()
         deed: Deed = "undo" if isinstance(message, m.Undo) else "redo" if isinstance(message, m.Redo) else "edit"
-        spent = 0
+        lens, spent = self.canvas.lens, 0
+        basis, learned = lens.basis, lens.learned
+
+        def may_choose(profile: str | None) -> bool:
+            return not peer.guest or profile in (None, self.name)
+
         if isinstance(message, m.Undo | m.Redo):
-            step, spent = yield from self.document.history.revert(peer.author, redo=deed == "redo")
-        elif step := (yield from edits.perform(self.canvas, message)):
+            step, spent = yield from self.document.history.revert(peer.author, deed == "redo", may_choose)
+        elif step := (yield from edits.perform(self.canvas, message, self.name, may_choose)):
             self.document.history.record(peer.author, step)
-        news: News = [], []
-        if step:
+        news: News = [], [], []
+        if changed := bool(step) or lens.basis != basis:  # choosing a domain again takes up its new model
             erased = [change.id for change in step.changes if not change.after]
             placed = [change.after for change in step.changes if change.after]
-            news = yield from self._publish(peer, message.ref, step, erased, placed)
+            news = yield from self._publish(peer, message.ref, step, erased, placed, lens.learned != learned)
+            for why in lens.missing if step.configs else ():
+                yield from _tell(list(self.peers), m.Error(why.code, str(why)))
         else:
             self._acknowledge(peer, message.ref)
-        items = self._items(peer, step, news, deed, spent) if step or spent else None
+        items = self._items(peer if step or spent else None, step, news, deed, spent) if changed or spent else None
         if message.ref is not None:  # even of an edit that did nothing, as it might do something if sent again later
             self.document.see(message.ref)
             items = chain([Seen(message.ref)], items or ())
@@ -227,25 +248,34 @@ class Session:
         return self.ready() if self._rereading else ()
 
     def _items(self, peer: Peer | None, step: Step, news: News, deed: Deed = "edit", spent: int = 0) -> Iterator[Item]:
-        did = Did(self.rev, self.canvas.config, deed, peer.hello.client if peer else None, spent)
+        lens = self.canvas.lens
+        did = Did(self.rev, lens.config, deed, peer.hello.client if peer else None, spent, lens.basis, step.lessons)
         return step_items(step, did, *news)
 
     def _keep(self, items: Iterable[Item]) -> Iterable[None]:
         return self._diary.write(self.document, items) if self._diary else ()
 
     def _advance(self) -> Generator[None, None, News]:
-        yield from self.canvas.board.settle()
+        board = self.canvas.board
+        yield from board.settle()
         self.document.rev += 1
-        return self.canvas.board.changes()
+        (shapes, removed), (symbols, gone) = board.changes(), board.symbol_changes()
+        return shapes, symbols, removed + gone
 
     def _publish(
-        self, author: Peer, ref: m.Ref | None, step: Step, erased: list[str], placed: list[Entry]
+        self,
+        author: Peer | None,
+        ref: m.Ref | None,
+        step: Step,
+        erased: list[str],
+        placed: list[Entry],
+        taught: bool = False,
     ) -> Generator[None, None, News]:
-        shapes, removed = news = yield from self._advance()
+        shapes, symbols, removed = news = yield from self._advance()
         config = step.configs[1] if step.configs else None
-        update = m.Update(self.epoch, self.rev, shapes, [], removed, erased, ref, None, config)
+        update = m.Update(self.epoch, self.rev, shapes, symbols, removed, erased, ref, None, config, taught)
         frames: dict[tuple[Codec, bool], bytes | None] = {}
-        for peer in (author, *(self.peers - {author})) if author in self.peers else self.peers:
+        for peer in (author, *(self.peers - {author})) if author and author in self.peers else list(self.peers):
             form = peer.codec, peer.hello.ink and bool(placed)
             if form not in frames:
                 frames[form] = update_frame(update, placed if form[1] else [], peer.codec)
@@ -260,11 +290,6 @@ class Session:
         peer.send(m.Update(self.epoch, self.rev, [], [], [], [], ref))
         if self._diary and ref is not None and self.saved == self.rev:  # no commit is coming that would say so
             peer.send(m.Saved(self.epoch, self.saved))
-
-    @staticmethod
-    def _check_resend(same: bool) -> None:
-        if not same:
-            raise Refused("conflict", "a stroke with this id was already finished, with other points")
 
 
 def _tell(peers: list[Peer], message: m.Message) -> Iterator[None]:

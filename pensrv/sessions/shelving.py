@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterable
 
 from pensrv.sessions.hub import Hub
 from pensrv.sessions.lane import finish, result_of
+from pensrv.sessions.objects import objects_of
 from pensrv.sessions.room import Room
 from pensrv_protocol.codec import JSON
 from pensrv_protocol.errors import Refused
@@ -54,19 +55,24 @@ async def delete(hub: Hub, name: str) -> None:
 
 
 async def export(hub: Hub, name: str) -> list[bytes]:
-    """The pieces of one line of a sketch file: `{"id", "strokes", "shapes", "symbols"}`."""
+    """The pieces of one line of a sketch file: `{"id", "domain"?, "strokes", "shapes", "symbols", "objects"?}`."""
     return await hub.visit(name, lambda room: result_of(_sketch(room)))
 
 
 def _sketch(room: Room) -> Generator[None, None, list[bytes]]:
     yield from room.session.ready(to_show=True)
     _check_exists(room)
-    entries, shapes = room.session.canvas.entries, room.session.document.shapes
+    document, domain = room.session.document, room.session.canvas.config.domain
+    entries = document.canvas.entries
+    symbols = sorted(document.symbols.values(), key=lambda each: (entries[each.strokes[0]].order, each.spans))
     lists: dict[bytes, Iterable[object]] = {
         b"strokes": (entry.stroke() for entry in sorted(entries.values(), key=lambda entry: entry.order)),
-        b"shapes": sorted(shapes.values(), key=lambda shape: entries[shape.strokes[0]].order),
+        b"shapes": sorted(document.shapes.values(), key=lambda shape: entries[shape.strokes[0]].order),
+        b"symbols": symbols,
     }
-    pieces, text = [], bytearray(b'{"id":' + JSON.encode(room.name))
+    if objects := (yield from objects_of(document.canvas, symbols)):
+        lists[b"objects"] = objects
+    pieces, text = [], bytearray(JSON.encode({"id": room.name} | ({"domain": domain} if domain else {}))[:-1])
     for key, values in lists.items():
         text += b',"%s":[' % key
         for number, value in enumerate(values):
@@ -76,7 +82,7 @@ def _sketch(room: Room) -> Generator[None, None, list[bytes]]:
                 text.clear()
             yield
         text += b"]"
-    return [*pieces, bytes(text + b',"symbols":[]}\n')]
+    return [*pieces, bytes(text + b"}\n")]
 
 
 def _check_exists(room: Room) -> None:

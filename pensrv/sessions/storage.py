@@ -1,30 +1,37 @@
 """A document as journal items, and back. The items hold what happened, never the messages that asked for it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
-from pensrv.sessions.canvas import Change, Entry, Step
+from pensrv.profiles.book import Lesson
 from pensrv.sessions.document import Document
 from pensrv.sessions.records import Did, Gone, Item, Past, Placed, Reader, Seen, Shown, Stacked, unpacked
+from pensrv.sessions.steps import Change, Entry, Step
 from pensrv_protocol.codec import MSGPACK
 from pensrv_protocol.results import Shape
 
 _decode_shape = msgspec.msgpack.Decoder(Shape).decode
 
 
-def step_items(step: Step, did: Did, shapes: Iterable[Shape], removed: Iterable[str]) -> Iterator[Item]:
+def step_items(step: Step, did: Did, shapes: list[Shape], symbols: list[Shape], removed: list[str]) -> Iterator[Item]:
     for change in step.changes:
         yield Placed(change.id, change.after)
     yield did
     for id in removed:
         yield Shown(id, None)
-    yield from shape_items(shapes)
+    yield from shape_items(shapes + symbols)
 
 
 def shape_items(shapes: Iterable[Shape]) -> Iterator[Item]:
     return (Shown(shape.id, MSGPACK.encode(shape)) for shape in shapes)
+
+
+def symbol_items(document: Document) -> Iterator[Item]:
+    """What follows all the shapes, to complete them."""
+    yield from shape_items(document.symbols.values())
+    yield Did(document.rev, document.canvas.config, basis=document.canvas.lens.basis)
 
 
 def all_items(document: Document, fingerprint: str) -> Iterator[Item]:
@@ -36,9 +43,10 @@ def all_items(document: Document, fingerprint: str) -> Iterator[Item]:
     yield from map(Seen, document.refs)
     for client, undone, step in document.history.lasting():
         yield from (Past(change.id, change.before, change.after) for change in step.changes)
-        yield Stacked(client, undone, step.configs)
+        yield Stacked(client, undone, step.configs, step.lessons)
     yield Reader(fingerprint)
     yield from shape_items(document.shapes.values())
+    yield from symbol_items(document)
 
 
 class Restorer:
@@ -51,6 +59,7 @@ class Restorer:
         self._weight = 0
         self._inks: dict[int, bytes] = {}  # by order
         self._shapes: dict[str, bytes] | None = None
+        self._basis = ""
 
     def take(self, record: bytes) -> Iterator[None]:
         document, canvas = self._document, self._document.canvas
@@ -75,24 +84,28 @@ class Restorer:
                 case Past():
                     self._add(item.id, self._met(item.before), self._met(item.after))
                 case Stacked():
-                    document.history.stack(item.client, item.undone, replace(self._step(), configs=item.configs))
+                    step = replace(self._step(item.lessons), configs=item.configs)
+                    document.history.stack(item.client, item.undone, step)
                 case Reader():
                     self._shapes = {} if item.fingerprint == self._fingerprint else None
+                    self._basis = ""
             yield
 
     def finish(self) -> Iterator[None]:
-        self._document.canvas.configure_board()
-        if self._shapes is not None:
-            self._document.remembered = remembered = {}
-            for id, shape in self._shapes.items():
-                remembered[id] = _decode_shape(shape)
+        document = self._document
+        yield from document.canvas.focus()
+        if self._shapes is not None and self._basis == document.canvas.lens.basis:
+            document.remembered = shapes, symbols = dict[str, Shape](), dict[str, Shape]()
+            for id, packed in self._shapes.items():
+                shape = _decode_shape(packed)
+                (symbols if shape.spans else shapes)[id] = shape
                 yield
 
     def _did(self, did: Did) -> Iterator[None]:
-        canvas, history, step = self._document.canvas, self._document.history, self._step()
+        canvas, history, step = self._document.canvas, self._document.history, self._step(did.lessons)
         if did.config != canvas.config:
             step = replace(step, configs=(canvas.config, did.config))
-        self._document.rev, canvas.config = did.rev, did.config
+        self._document.rev, canvas.lens.config, self._basis = did.rev, did.config, did.basis
         if did.deed == "page":
             yield from history.clear()
         elif did.client and did.deed == "edit":
@@ -105,8 +118,8 @@ class Restorer:
         self._weight += change.weight
         return change
 
-    def _step(self) -> Step:
-        step = Step(self._changes, None, self._weight)
+    def _step(self, lessons: Sequence[Lesson]) -> Step:
+        step = Step(self._changes, None, self._weight + sum(lesson.weight for lesson in lessons), lessons)
         self._changes, self._weight = [], 0
         return step
 

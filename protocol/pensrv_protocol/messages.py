@@ -15,6 +15,7 @@ MAX_CLIENT_BYTES = 2**20
 MAX_SERVER_BYTES = 2**19
 MAX_META_BYTES = 2**10
 MAX_CORRECTED = 1_000
+MAX_CLAIMS = 64  # on one stroke; even the longest then fit a message beside a piece of it
 PIECE_POINTS = 4_000  # four channels of the longest JSON numbers still fit a server message
 
 Id = Annotated[str, Meta(min_length=1, max_length=256)]
@@ -23,11 +24,22 @@ Ref = Id | Annotated[int, Meta(ge=-(2**53), le=2**53)]
 Index = Annotated[int, Meta(ge=0, le=MAX_POINTS)]
 Factor = Annotated[float, Meta(ge=-1e18, le=1e18)]
 Labels = Annotated[list[Id], Meta(max_length=1_000)]
+Word = Annotated[str, Meta(min_length=1, max_length=64)]
+Chosen = Annotated[list[Id], Meta(min_length=1, max_length=MAX_CORRECTED)]
+
+
+def is_name(name: str) -> bool:
+    """Of a session, a profile or a domain. It is safe in a path, a topic and a URL."""
+    return bool(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name))
+
+
+def check_name(name: str, of: str) -> None:
+    if not is_name(name):
+        raise Refused("bad_message", f"{of}'s name is 1 to 64 of A-Z, a-z, 0-9, _ and -, not {name!r:.80}")
 
 
 def check_session_name(name: str) -> None:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
-        raise Refused("bad_message", f"a session's name is 1 to 64 of A-Z, a-z, 0-9, _ and -, not {name!r:.80}")
+    check_name(name, "a session")
 
 
 def _check_meta(meta: Any) -> None:
@@ -43,11 +55,31 @@ def _check_meta(meta: Any) -> None:
     raise ValueError("`meta` must be plain JSON data, with whole numbers of up to 64 bits")
 
 
-class Correction(Struct, frozen=True, gc=False):
-    """The strokes that carry equal corrections are one shape with this label."""
+class Correction(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The strokes that carry equal corrections are one shape with this label. A `taught` one is not built in."""
 
     group: Id
     label: Id
+    taught: bool = False
+
+
+class Claim(Struct, frozen=True, gc=False):
+    """A symbol's correction of a stroke's points, inclusive. Claims that differ only in their points are one symbol."""
+
+    group: Annotated[str, Meta(min_length=1, max_length=128)]
+    label: Word
+    first: Index
+    last: Index
+    domain: Word
+
+
+class Example(Struct, omit_defaults=True):
+    """Ink that means `label`. It is `corrected` if it comes from a correction. Without an `id`, its points give one."""
+
+    label: Id
+    strokes: Annotated[list[Stroke], Meta(max_length=MAX_CORRECTED)]
+    id: Word | None = None
+    corrected: bool = False
 
 
 class StoredStroke(Stroke, kw_only=True):
@@ -57,6 +89,7 @@ class StoredStroke(Stroke, kw_only=True):
     meta: Any = None
     at: Index = 0
     correction: Correction | None = None
+    claims: Annotated[tuple[Claim, ...], Meta(max_length=MAX_CLAIMS)] = ()
 
     def __post_init__(self) -> None:
         check_lengths(self.x, self.y, self.t, self.p)
@@ -68,7 +101,7 @@ class StoredStroke(Stroke, kw_only=True):
         for at in range(start, max(len(self.x), start + 1), PIECE_POINTS):
             cut = slice(at, at + PIECE_POINTS)
             x, y, t, p = self.x[cut], self.y[cut], self.t and self.t[cut], self.p and self.p[cut]
-            yield msgspec.structs.replace(self, x=x, y=y, t=t, p=p, at=at)
+            yield msgspec.structs.replace(self, x=x, y=y, t=t, p=p, at=at, claims=() if at else self.claims)
 
     def extend(self, points: "Ink | StoredStroke", skip: int = 0) -> None:
         """Append all but the first `skip` points. A channel that only some points have is null for the others."""
@@ -100,6 +133,8 @@ class Config(Struct, frozen=True, omit_defaults=True):
 
     labels: list[str] | None = None
     tidy: bool = True
+    domain: str | None = None
+    profile: str | None = None
 
 
 class Message(Struct, tag_field="type", tag=str.lower, omit_defaults=True, gc=False):
@@ -164,25 +199,39 @@ class Transform(Edit):
 
 
 class Correct(Edit):
-    """These strokes are one shape with this label."""
+    """These strokes are one shape, or one symbol, with this label. Of a stroke in `spans`, a symbol has only those."""
 
-    strokes: Annotated[list[Id], Meta(min_length=1, max_length=MAX_CORRECTED)]
+    strokes: Chosen
     label: Id
     symbol: bool = False
+    spans: Annotated[list[tuple[Id, Index, Index]], Meta(max_length=MAX_CORRECTED)] | None = None
+
+
+class Teach(Edit):
+    """These strokes are one shape with this label, and an example of it in the session's profile."""
+
+    strokes: Chosen
+    label: Id
 
 
 class Put(Edit):
-    """Set whole strokes exactly as given, whether they are new, erased or on the board. Replays use it."""
+    """Set whole strokes exactly as given, whether they are new, erased or on the board. Replays use it.
+
+    `examples` go into the session's profile, and those whose ids are in `forget` leave it.
+    """
 
     strokes: list[StoredStroke]
+    examples: list[Example] = field(default_factory=list)
+    forget: list[Word] = field(default_factory=list)
 
 
 class Configure(Edit):
-    """Limit the labels or switch tidying, for everyone. Null `labels` lift the limit; what is left out stays."""
+    """Choose how the session reads ink, for everyone. Null takes a choice back; what is left out stays."""
 
     labels: Labels | UnsetType | None = UNSET
-    domain: Id | None = None
+    domain: Id | UnsetType | None = UNSET
     tidy: bool | None = None
+    profile: Id | UnsetType | None = UNSET
 
 
 class Undo(Edit):
@@ -210,7 +259,10 @@ class Snapshot(Message):
 
 
 class Update(Message):
-    """What one pen-up or edit changed. `removed` names shapes, and `erased` names strokes."""
+    """What one pen-up or edit changed. `removed` names shapes and symbols, and `erased` names strokes.
+
+    `taught`: the examples that the session reads with have changed, here or in another session.
+    """
 
     epoch: str
     rev: int
@@ -221,6 +273,7 @@ class Update(Message):
     ref: Ref | None = None
     strokes: list[StoredStroke] | None = None
     config: Config | None = None
+    taught: bool = False
 
 
 class Saved(Message):
@@ -246,7 +299,7 @@ class Error(Message):
     ref: Ref | None = None
 
 
-EditMessage = Erase | Clear | Transform | Correct | Put | Configure | Undo | Redo
+EditMessage = Erase | Clear | Transform | Correct | Teach | Put | Configure | Undo | Redo
 Event = Ink | Cancel | EditMessage
 ClientMessage = Hello | Event
 ServerMessage = Snapshot | Update | Saved | Ink | Cancel | Preview | Error

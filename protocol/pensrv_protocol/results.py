@@ -1,6 +1,6 @@
 """What ink means."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from msgspec import Struct, field
@@ -47,6 +47,7 @@ class Shape(Struct, omit_defaults=True, gc=False):
     tidy: Tidied | None = None
     spans: list[tuple[str, int, int]] | None = None
     connects: list[str] | None = None
+    corrected: bool = False
 
 
 class Reading(Struct, gc=False):
@@ -56,8 +57,9 @@ class Reading(Struct, gc=False):
     symbols: list[Shape]
 
 
-def check_labels(labels: Iterable[str]) -> None:
-    """Raise `Refused` at the first label that does not exist."""
+def check_labels(labels: Iterable[str], taught: Collection[str] = ()) -> None:
+    """Raise `Refused` at the first label that is neither built in nor taught."""
     for label in labels:
-        if label not in LABELS:
-            raise Refused("not_found", f"there is no label {label!r:.40}; the labels are {', '.join(LABELS)}")
+        if label not in LABELS and label not in taught:
+            known = ", ".join(dict.fromkeys((*LABELS, *taught)))
+            raise Refused("not_found", f"there is no label {label!r:.40}; the labels are {known:.1000}")

@@ -1,0 +1,1 @@
+"""Named sets of taught examples, and their logs in the journal."""
