@@ -1,6 +1,7 @@
-"""What the journal keeps, with a hub of the test's own and a real SQLite file."""
+"""What the journal keeps, with a hub of the test's own and a real SQLite file or real NATS servers."""
 
 import asyncio
+import random
 import sqlite3
 import tempfile
 from contextlib import asynccontextmanager, closing
@@ -10,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kit import line, ring
+from stores import _back_end, both, opened, servers  # noqa: F401
 from test_session import messages, plain, stored
 
 from pensrv.journal.base import Append, JournalBusy, JournalError, Overtaken, Summary
@@ -25,10 +27,12 @@ from pensrv_protocol.codec import JSON
 from pensrv_protocol.errors import Refused
 from pensrv_recognizer.board import Board
 
+on_both = pytest.mark.usefixtures("both")
+
 
 @asynccontextmanager
 async def running(folder, fingerprint="f", new_board=Board):
-    with closing(SqliteJournal(folder)) as journal:
+    async with opened(folder) as journal:
         yield (running := Hub(new_board, journal, fingerprint))
         await running.flush(60)
 
@@ -69,7 +73,8 @@ async def until(condition):
         await asyncio.sleep(0.005)
 
 
-@settings(max_examples=40)
+@on_both
+@settings(max_examples=25)
 @given(st.lists(st.tuples(st.sampled_from("ab"), messages | st.sampled_from(["restart", "compact"])), min_size=25))
 def test_restarts_and_compactions_change_nothing(script):
     async def play(folder, script):
@@ -96,6 +101,7 @@ def test_restarts_and_compactions_change_nothing(script):
         assert asyncio.run(play(Path(folder, "a"), script)) == asyncio.run(play(Path(folder, "b"), calm))
 
 
+@on_both
 async def test_stored_shapes_answer_a_hello_only_for_the_recognizer_that_made_them(tmp_path):
     class Lines(Board):
         def limit(self, labels):
@@ -116,6 +122,7 @@ async def test_stored_shapes_answer_a_hello_only_for_the_recognizer_that_made_th
     assert await labels("new", Board) == [True]
 
 
+@on_both
 async def test_an_idle_session_leaves_memory_and_comes_back(tmp_path, monkeypatch):
     monkeypatch.setattr(hub, "IDLE_SECONDS", 0.001)
     async with running(tmp_path) as running_hub:
@@ -130,6 +137,7 @@ async def test_an_idle_session_leaves_memory_and_comes_back(tmp_path, monkeypatc
         assert (await second.do(m.Undo())).strokes[0].correction is None
 
 
+@on_both
 async def test_a_log_stays_near_the_size_of_its_session(tmp_path, monkeypatch):
     monkeypatch.setattr(diary, "SLACK_BYTES", 10_000)
     async with running(tmp_path) as hub:
@@ -164,6 +172,7 @@ async def test_a_full_disk_saves_nothing_and_loses_nothing(tmp_path, monkeypatch
         assert list((await Visitor(hub).join()).mirror.strokes) == ["a", "b", "c"]
 
 
+@on_both
 async def test_a_fast_sender_waits_for_the_disk(tmp_path, monkeypatch):
     monkeypatch.setattr(diary, "CROWDED_BYTES", 100)
     monkeypatch.setattr(diary, "BEAT_SECONDS", 1e9)
@@ -173,6 +182,7 @@ async def test_a_fast_sender_waits_for_the_disk(tmp_path, monkeypatch):
         assert [type(message) for message in pen.heard[1:]] == [m.Update, m.Saved] * 2
 
 
+@on_both
 async def test_a_change_that_fails_halfway_is_taken_back(tmp_path):
     class Brittle(Board):
         def put(self, id, *rest):
@@ -202,6 +212,7 @@ async def test_a_damaged_session_spoils_no_other_and_can_be_deleted(tmp_path):
         assert (await (await pen.join()).do(ink("b", line()))).rev == 1
 
 
+@on_both
 async def test_archiving_moves_the_board_and_an_open_stroke_goes_on(tmp_path):
     async with running(tmp_path) as hub:
         pen = await Visitor(hub).join()
@@ -254,12 +265,53 @@ async def test_ink_is_bounded_in_bytes_and_a_put_correction_in_strokes(tmp_path,
         assert (await pen.do(m.Undo(), ink("e", ring()))).rev == 6
 
 
+async def records(journal, name):
+    return [record async for _, record in journal.read(name)]
+
+
+def append(name, after, *records, replace=False):
+    return Append(Summary(name, len(records), 0, 0), after, list(records), replace)
+
+
+@on_both
 async def test_an_append_must_follow_the_last_record(tmp_path):
-    with closing(SqliteJournal(tmp_path)) as journal:
-        appends = [Append(Summary(name, 1, 1, 0), 0, [data]) for name, data in (("a", b"1"), ("a", b"2"), ("b", b"3"))]
-        first, second, third = await asyncio.gather(*map(journal.append, appends), return_exceptions=True)
-        assert (first, type(second), third) == (1, Overtaken, 1)
-        assert [record async for record in journal.read("a")] == [(1, b"1")]
+    async with opened(tmp_path) as journal:
+        last, kept = 0, []
+        for turn in range(20):
+            rivals = [append("a", last, b"%d %d" % (turn, rival)) for rival in range(4)]
+            results = await asyncio.gather(*map(journal.append, rivals), return_exceptions=True)
+            [(last, winner)] = [pair for pair in zip(results, rivals) if not isinstance(pair[0], Overtaken)]
+            kept += winner.records
+            assert await journal.last("a") == last
+        assert await records(journal, "a") == kept
+        assert [number async for number, _ in journal.read("a")][-1] == last
+        for late in (append("a", 0, b"late"), append("a", 0, b"late", replace=True), append("unused", last, b"late")):
+            with pytest.raises(Overtaken):
+                await journal.append(late)
+        assert (await records(journal, "a"), await journal.last("unused")) == (kept, 0)
+
+
+@on_both
+async def test_logs_of_any_name_and_size_are_replaced_listed_and_deleted(tmp_path):
+    names = ["a", "A", "a-b_", "kind.a", "kind.a.b", "kind.* >", "kind.%2E", "kind.é\r\n"]
+    big = [random.Random(size).randbytes(size) for size in (0, 1, 2**15, 2**18, 3 * 2**20 + 1)]
+    async with opened(tmp_path) as journal:
+        ends = {name: await journal.append(append(name, 0, name.encode())) for name in names}
+        last = await journal.append(append("a", ends["a"], *big))
+        assert await records(journal, "a") == [b"a", *big]
+        last = await journal.append(append("a", last, *big[::-1], replace=True))
+        last = await journal.append(append("a", last, b"y", b"z"))
+        assert await records(journal, "a") == [*big[::-1], b"y", b"z"]
+        assert [(each.name, each.rev) for each in await journal.summaries()] == [("A", 1), ("a", 2), ("a-b_", 1)]
+        for name in ("a", "kind.* >", "unused"):
+            await journal.delete(name)
+            assert (await records(journal, name), await journal.last(name)) == ([], 0)
+        assert [each.name for each in await journal.summaries("kind")] == sorted({*names[3:]} - {"kind.* >"})
+        with pytest.raises(Overtaken):
+            await journal.append(append("a", last, b"late"))
+        await journal.append(append("a", 0, b"a"))
+        for name in {*names} - {"kind.* >"}:
+            assert await records(journal, name) == [name.encode()]
 
 
 def test_a_journal_is_private_locked_and_versioned(tmp_path):

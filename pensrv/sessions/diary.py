@@ -4,12 +4,11 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
 from pensrv import metrics
-from pensrv.journal.base import Append, Journal, JournalError, Summary
+from pensrv.journal.base import Append, Journal, JournalError, Overtaken, Summary, Unreachable
 from pensrv.sessions.document import Document
 from pensrv.sessions.lane import finish, result_of
 from pensrv.sessions.records import Item, Reader, merged, packed
@@ -34,6 +33,7 @@ class Shelf:
     fingerprint: str  # of the recognizer
     unsaved: int = 0
     failing: int = 0
+    on_overtaken: Callable[[str], None] = lambda name: None
 
 
 class Diary:
@@ -42,12 +42,14 @@ class Diary:
     def __init__(self, shelf: Shelf, name: str, report: Callable[[int | Refused], None]) -> None:
         self.trouble: Refused | None = None
         self.unsaved = 0
+        self.abandoned = False
         self._shelf = shelf
         self._name = name
         self._report = report
         self._last = self._length = self._compact_length = 0
         self._records: list[bytes] = []
         self._compact: list[bytes] | None = None  # a whole log that says the same as the stored one and `_records`
+        self._doubtful: tuple[Append, list[bytes]] | None = None  # it may have landed, so it is sent again unchanged
         self._summary = Summary(name, 0, 0, 0.0)
         self._writer: asyncio.Task[None] | None = None
         self._attempt = asyncio.Lock()
@@ -63,11 +65,13 @@ class Diary:
     async def read(self, document: Document) -> None:
         """Fill a new document from the log. Raises `JournalError` or `msgspec.DecodeError`."""
         restorer = Restorer(document, self._shelf.fingerprint)
-        self._last = self._length = self._compact_length = 0
-        async for last, record in self._shelf.journal.read(self._name):
-            self._last = last
-            self._length += len(record)
-            await finish(restorer.take(record))
+        async with self._attempt:
+            self._last = self._length = self._compact_length = 0
+            await self._shelf.journal.claim(self._name)
+            async for last, record in self._shelf.journal.read(self._name):
+                self._last = last
+                self._length += len(record)
+                await finish(restorer.take(record))
         await finish(restorer.finish())
 
     def check_room(self) -> None:
@@ -111,39 +115,68 @@ class Diary:
         """Raises `JournalError`."""
         async with self._attempt:
             await self._shelf.journal.delete(self._name)
-            self._records, self._compact = [], None
-            self._count(-self.unsaved)
-            self._set_trouble(None)
+            self._last = 0
+            self._discard()
 
     async def flush(self) -> None:
         """Try now to append all that waits. If that fails, `trouble` says why."""
         async with self._attempt:
-            if not self._records and not self._compact:
-                return
+            if self._doubtful and (error := await self._try(*self._doubtful)):
+                return self._failed(error, self._summary)
             records, compact, summary = self._records, self._compact, self._summary
-            self._records, self._compact = [], None
+            self._records, self._compact, error = [], None, None
             if compact:
-                with suppress(JournalError):  # there may still be room for the changes alone
-                    await self._append(Append(summary, self._last, compact, replace=True))
-                    return self._stored(records, summary)
-            if records:
-                try:
-                    await self._append(Append(summary, self._last, records := merged(records)))
-                except JournalError as error:
-                    self._records[:0] = records
-                    self._failed(error, summary)
-                else:
-                    self._stored(records, summary)
+                error = await self._try(Append(summary, self._last, compact, replace=True), records)
+            if records and (not compact or (error and not self._doubtful)):  # there may be room for the changes alone
+                error = await self._try(Append(summary, self._last, records := merged(records)), records)
+            if error and (records or self._doubtful):
+                self._records[:0] = [] if self._doubtful else records
+                self._failed(error, summary)
+
+    async def outdated(self) -> bool:
+        """Whether another daemon has written the log. Raises `JournalError`."""
+        async with self._attempt:
+            return not self._doubtful and await self._shelf.journal.last(self._name) != self._last
+
+    def abandon(self) -> None:
+        """The session is another daemon's. Nothing more is stored or called saved, so clients will send it there."""
+        self.abandoned = True
+        self._discard()
+
+    def _discard(self) -> None:
+        self._records, self._compact, self._doubtful = [], None, None
+        self._count(-self.unsaved)
+        self._set_trouble(None)
 
     def _start(self, document: Document) -> None:
+        if self.abandoned:
+            return self._discard()
         self._summary = self._summarize(document)
         self._writer = self._writer or asyncio.create_task(self._keep_writing(), name=f"diary {self._name}")
 
     async def _keep_writing(self) -> None:
-        while self._records or self._compact:
+        while self._records or self._compact or self._doubtful:
             await asyncio.sleep(RETRY_SECONDS if self.trouble else BEAT_SECONDS - time.monotonic() % BEAT_SECONDS)
             await self.flush()
         self._writer = None
+
+    async def _try(self, append: Append, records: list[bytes]) -> JournalError | None:
+        """Store an append that stands for these unsaved records. Returns why they must be tried again, if so."""
+        try:
+            await self._append(append)
+        except JournalError as error:
+            if isinstance(error, Overtaken) and not self.abandoned:
+                self.abandon()
+                self._shelf.on_overtaken(self._name)
+            if self.abandoned:
+                return None
+            if isinstance(error, Unreachable):
+                self._doubtful = append, records
+            return error
+        self._doubtful = None
+        if not self.abandoned:
+            self._stored(records, append.summary)
+        return None
 
     async def _append(self, append: Append) -> None:
         with metrics.appends.time(), metrics.failures.count_exceptions():

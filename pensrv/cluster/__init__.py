@@ -1,0 +1,1 @@
+"""Several daemons on one journal: what each does for that, and a whole cluster on loopback."""
