@@ -10,8 +10,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 SIZE = {"width": 1280, "height": 800}
 
 FIGURES = """[...board.scene.figures.values()].map((figure) => ({
-    label: figure.snapped?.label ?? "ink", path: figure.snapped?.path, caption: figure.caption?.text,
-    strokes: figure.strokes.map((stroke) => stroke.id), box: figure.box, color: figure.color,
+    label: figure.snapped?.label ?? "ink", path: figure.snapped?.path, caption: figure.captions?.[0]?.text,
+    strokes: figure.strokes.map((stroke) => stroke.id), box: figure.box, color: figure.color, parts: figure.parts,
     widths: figure.runs().map((run) => run.width)}))"""
 
 # The most opaque pixel within two of a place on screen, on the given canvases.

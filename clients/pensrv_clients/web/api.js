@@ -2,13 +2,13 @@
 
 import { Refused } from "./pensrv.js";
 
-/** @typedef {(path: string, init?: RequestInit) => Promise<Response>} Api Takes a path under /v1/sessions */
+/** @typedef {(path: string, init?: RequestInit) => Promise<Response>} Api Takes a path under /v1 */
 
 /** @param {string} token @returns {Api} */
 export function apiWith(token) {
   return async (path, init) => {
     const headers = { ...init?.headers, Authorization: `Bearer ${token}` };
-    const response = await fetch(`/v1/sessions${path}`, { ...init, headers }).catch(() => {
+    const response = await fetch(`/v1${path}`, { ...init, headers }).catch(() => {
       throw new Error("The daemon cannot be reached. Try again when the board is live.");
     });
     if (response.ok) return response;

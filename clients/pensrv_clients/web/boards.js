@@ -1,7 +1,7 @@
 /** The list of boards. */
 
 import { explain } from "./api.js";
-import { byId, make, whenOpened } from "./dom.js";
+import { byId, counted, make, whenOpened } from "./dom.js";
 import { linkTo } from "./memory.js";
 
 /** @import {Board} from "./main.js" */
@@ -19,7 +19,7 @@ export function setUpBoards({ session, api }) {
   whenOpened("boards", async () => {
     try {
       /** @type {Listed[]} */
-      const boards = await (await api("")).json();
+      const boards = await (await api("/sessions")).json();
       boards.sort((a, b) => b.changed - a.changed);
       byId("board-list").replaceChildren(...boards.map((each) => row(each, each.name === session.name)));
       byId("new-board").hidden = false;
@@ -33,7 +33,7 @@ export function setUpBoards({ session, api }) {
 /** @param {Listed} board @param {boolean} current */
 function row({ name, strokes, changed }, current) {
   const when = new Date(changed * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const details = make("small", {}, `${strokes.toLocaleString()} ${strokes === 1 ? "stroke" : "strokes"} · ${when}`);
+  const details = make("small", {}, `${counted(strokes, "stroke")} · ${when}`);
   return make(
     "a",
     { className: "row", href: linkTo(name), ariaCurrent: String(current) },

@@ -9,12 +9,17 @@ const ZOOM_STEP = Math.SQRT2;
 
 /** @param {Board} board */
 export function setUpControls(board) {
-  const { session, scene, stage, view, settings, selection } = board;
+  const { session, scene, stage, view, settings, diagram, selection } = board;
   /** @type {Record<string, () => unknown>} */
   const actions = {
     undo: () => session.undo(),
     redo: () => session.redo(),
     tidy: () => session.configure({ tidy: session.config.tidy === false }),
+    names() {
+      settings.names = !settings.names;
+      saveSettings(settings);
+      apply();
+    },
     "zoom-in": () => view.zoomBy(ZOOM_STEP),
     "zoom-out": () => view.zoomBy(1 / ZOOM_STEP),
     "zoom-reset": () => view.zoomBy(1 / view.zoom),
@@ -36,6 +41,8 @@ export function setUpControls(board) {
       tool: settings.tool,
       mode: settings.mode,
     });
+    byId("names").ariaPressed = String(settings.names);
+    diagram.showNames(settings.names);
     scene.tint(settings.mode === "tint");
     stage.restyle();
   };
@@ -82,6 +89,7 @@ function setUpKeys({ session }) {
     const chord = event.ctrlKey || event.metaKey ? `ctrl+${event.shiftKey ? "shift+" : ""}` : "";
     const button = buttons.get(chord + event.key.toLowerCase());
     if (!button || (session.listenOnly && button.closest(".edits"))) return;
+    if (button.closest(session.config.domain ? ".for-shapes" : ".for-symbols")) return;
     event.preventDefault();
     button.click();
   });

@@ -55,6 +55,18 @@ export function toast(news) {
   }, TOAST_MS);
 }
 
+/** @param {Blob} file @param {string} name */
+export function download(file, name) {
+  const href = URL.createObjectURL(file);
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @param {number} count @param {string} noun */
+export function counted(count, noun) {
+  return `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 /** @param {number} confidence */
 export function percent(confidence) {
   return confidence < 0.005 ? "<1%" : `${Math.round(confidence * 100)}%`;

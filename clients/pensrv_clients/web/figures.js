@@ -1,12 +1,15 @@
 /** How ink and shapes look. */
 
+import { contextOf } from "./dom.js";
 import { boxOf, boxOfPath, clamp, grown, union } from "./geometry.js";
 
-/** @import {Box} from "./geometry.js" */
+/** @import {Box, Point} from "./geometry.js" */
 /** @import {Interpretation, Shape, Stroke} from "./pensrv.js" */
 
 /**
- * @typedef {{path: Path2D, width: number}} Run A stretch of line with one width
+ * @typedef {{path: Path2D, width: number, color?: string, halo?: boolean}} Run A stretch of line with one width
+ * @typedef {{first: number, last: number, color?: string, halo?: boolean}} Part Points of a stroke, and their look
+ * @typedef {Point & {text: string, color?: string}} Caption Its place is the middle of its lower edge
  * @typedef {object} Figure Something to paint: a stroke as it was drawn, or a snapped shape
  * @property {Stroke[]} strokes
  * @property {Box} box
@@ -14,7 +17,8 @@ import { boxOf, boxOfPath, clamp, grown, union } from "./geometry.js";
  * @property {number} opacity
  * @property {() => Run[]} runs
  * @property {Interpretation} [snapped]
- * @property {{text: string, x: number, y: number}} [caption]
+ * @property {Part[]} [parts]
+ * @property {Caption[]} [captions]
  * @property {boolean} [unread] The daemon has yet to say what it is
  * @property {boolean} [dry] It belongs on the tiles
  * @typedef {{ink: string, dark: boolean}} Theme
@@ -23,7 +27,8 @@ import { boxOf, boxOfPath, clamp, grown, union } from "./geometry.js";
 const DEFAULT_WIDTH = 2.5;
 const WIDTH_STEP = 1.12; // finer steps cannot be seen, and each costs a path
 const HAIRLINE = 0.7; // device pixels, so that ink still shows from far away
-const CAPTION = { size: 12, room: 80 };
+const CAPTION = { size: 12, widest: 200, font: "600 12px Inter, system-ui, sans-serif" };
+const HALO = { width: 9, opacity: 0.18 };
 const TINTS = {
   "#3b76f6": ["rectangle"],
   "#e8890c": ["diamond", "triangle", "polygon", "star"],
@@ -32,6 +37,8 @@ const TINTS = {
   "#0ea5c4": ["line", "polyline"],
 };
 const OTHER_TINT = "#9b5cf0";
+
+const ruler = Object.assign(contextOf(document.createElement("canvas")), { font: CAPTION.font });
 
 /** @param {Stroke} stroke @returns {Figure} */
 export function inkFigure(stroke) {
@@ -45,15 +52,56 @@ export function tintedFigure(stroke, shape) {
   const { label } = shape.interpretations[0];
   const figure = inkFigure(stroke);
   figure.color = Object.entries(TINTS).find(([, labels]) => labels.includes(label))?.[0] ?? OTHER_TINT;
-  if (stroke.id === shape.strokes[0]) {
-    // Over a closed shape, or a quarter along an open one: clear of arrowheads, and of writing at its middle.
-    const closed = shape.interpretations[0].path?.endsWith("Z");
-    const at = closed ? stroke.y.indexOf(Math.min(...stroke.y)) : stroke.x.length >> 2;
-    const [left, bottom] = [stroke.x[at] + 6, stroke.y[at]];
-    figure.caption = { text: label, x: left, y: bottom - 8 };
-    figure.box = union(figure.box, { left, top: bottom - 2 * CAPTION.size, right: left + CAPTION.room, bottom });
-  }
-  return figure;
+  if (stroke.id !== shape.strokes[0]) return figure;
+  // Over a closed shape, or a quarter along an open one: clear of arrowheads, and of writing at its middle.
+  const closed = shape.interpretations[0].path?.endsWith("Z");
+  const at = closed ? stroke.y.indexOf(Math.min(...stroke.y)) : stroke.x.length >> 2;
+  const x = stroke.x[at] + (6 + widthOf(label) / 2) * unitOf(stroke);
+  return captioned(figure, [{ text: label, x, y: stroke.y[at], color: figure.color }]);
+}
+
+/** The ink of a symbol that the user taught, with its name above. @param {Stroke[]} strokes @param {string} label */
+export function namedFigure(strokes, label) {
+  const { left, right, top } = strokes.map(boxOf).reduce(union);
+  return captioned(inkFigure(strokes[0]), [{ text: label, x: (left + right) / 2, y: top, color: OTHER_TINT }]);
+}
+
+/** A stroke in several colours. @param {Stroke} stroke @param {Part[]} parts @param {Caption[]} captions @returns {Figure} */
+export function partedFigure(stroke, parts, captions) {
+  const halo = widthAt(stroke, 1) + HALO.width * unitOf(stroke);
+  const runs = once(() =>
+    parts.flatMap(({ first, last, color, halo: haloed }) => [
+      ...(haloed ? inkRuns(stroke, first, last, halo).map((run) => ({ ...run, color, halo: true })) : []),
+      ...inkRuns(stroke, first, last).map((run) => ({ ...run, color })),
+    ]),
+  );
+  const box = grown(boxOf(stroke), halo / 2);
+  return captioned({ strokes: [stroke], box, color: undefined, opacity: 1, runs, parts }, captions);
+}
+
+/** @param {Figure} figure @param {Caption[]} captions @returns {Figure} */
+function captioned(figure, captions) {
+  const unit = unitOf(figure.strokes[0]);
+  const boxes = captions.map(({ text, x, y }) => {
+    const half = (widthOf(text) / 2 + 2) * unit;
+    return { left: x - half, top: y - 2 * CAPTION.size * unit, right: x + half, bottom: y };
+  });
+  return { ...figure, captions, box: boxes.reduce(union, figure.box) };
+}
+
+/** @param {string} text */
+function widthOf(text) {
+  return Math.min(ruler.measureText(text).width, CAPTION.widest);
+}
+
+/** What a screen pixel measured when the stroke was drawn. @param {Stroke} stroke */
+function unitOf({ zoom = 1 }) {
+  return 1 / zoom;
+}
+
+/** Translucent ink marks other ink, so it stays as it is unless someone labels it. @param {Stroke} stroke */
+export function isHighlight(stroke) {
+  return opacityOf(stroke) < 1 && !stroke.correction;
 }
 
 /** A clean shape with the colour and mean width of its ink. @param {Stroke[]} strokes @param {Interpretation} snapped @returns {Figure} */
@@ -65,12 +113,14 @@ export function shapeFigure(strokes, snapped) {
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Figure} figure @param {Theme} theme @param {number} scale Device pixels per unit */
-export function paint(context, { color, opacity, runs, snapped, caption }, theme, scale) {
+export function paint(context, { strokes, color, opacity, runs, snapped, captions }, theme, scale) {
   const { globalAlpha } = context;
-  context.globalAlpha *= opacity;
   context.lineCap = context.lineJoin = "round";
-  context.strokeStyle = context.fillStyle = color && !vanishes(color, theme) ? color : theme.ink;
-  for (const { path, width } of runs()) {
+  const ink = color && !vanishes(color, theme) ? color : theme.ink;
+  context.fillStyle = ink;
+  for (const { path, width, color = ink, halo } of runs()) {
+    context.strokeStyle = color;
+    context.globalAlpha = globalAlpha * (halo ? HALO.opacity : opacity);
     context.lineWidth = Math.max(width, HAIRLINE / scale);
     if (snapped?.geometry?.dashed) context.setLineDash([3 * width, 3.5 * width]);
     if (snapped?.label === "dot") context.fill(path);
@@ -78,9 +128,13 @@ export function paint(context, { color, opacity, runs, snapped, caption }, theme
   }
   context.globalAlpha = globalAlpha;
   if (snapped?.geometry?.dashed) context.setLineDash([]);
-  if (caption) {
-    context.font = `600 ${CAPTION.size}px Inter, system-ui, sans-serif`;
-    context.fillText(caption.text, caption.x, caption.y, CAPTION.room - 4);
+  for (const { text, x, y, color = theme.ink } of captions ?? []) {
+    const unit = unitOf(strokes[0]);
+    context.save();
+    context.transform(unit, 0, 0, unit, x, y);
+    Object.assign(context, { font: CAPTION.font, textAlign: "center", fillStyle: color });
+    context.fillText(text, 0, -8, CAPTION.widest);
+    context.restore();
   }
 }
 
@@ -113,15 +167,20 @@ function vanishes(color, { dark }) {
   return dark ? Math.max(...channels) < 70 : Math.min(...channels) > 235;
 }
 
-/** Curves between the midpoints of the samples, cut wherever the pressure changes the width. @param {Stroke} stroke */
-function inkRuns(stroke) {
+/**
+ * Curves between the midpoints of the samples, cut wherever the pressure changes the width.
+ * @param {Stroke} stroke @param {number} [even] One width for all of it
+ */
+export function inkRuns(stroke, first = 0, last = stroke.x.length - 1, even = undefined) {
   const { x, y, p } = stroke;
   // Runs overlap at their ends, which would show as beads in translucent ink.
-  const even = opacityOf(stroke) < 1 ? meanWidth([stroke]) : undefined;
+  even ??= opacityOf(stroke) < 1 ? meanWidth([stroke]) : undefined;
   /** @type {Run[]} */
   const runs = [];
-  let [fromX, fromY] = [x[0] - 0.01, y[0]]; // a line of no length would not be painted
-  for (let i = 0; i < x.length; i++) {
+  const before = Math.max(first - 1, 0);
+  let [fromX, fromY] = [(x[before] + x[first]) / 2, (y[before] + y[first]) / 2];
+  fromX -= 0.01; // a line of no length would not be painted
+  for (let i = first; i <= last; i++) {
     const width = even ?? widthAt(stroke, p?.[i]);
     let run = runs.at(-1);
     if (!run || width > run.width * WIDTH_STEP || width < run.width / WIDTH_STEP) {

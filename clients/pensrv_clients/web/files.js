@@ -1,6 +1,6 @@
 /** Files in, by dropping or choosing them, and files out. The daemon does the converting. */
 
-import { all, byId, make, toast } from "./dom.js";
+import { all, byId, counted, download, toast } from "./dom.js";
 import { boxOf, centre, union } from "./geometry.js";
 import { newId, transformed } from "./pensrv.js";
 
@@ -39,10 +39,9 @@ export function setUpFiles(board) {
 async function save({ session, api }, format) {
   if (session.status === "live" && !session.strokes.size) throw new Error("There is nothing to export yet");
   if (session.status === "live" && !session.trouble) await session.flush();
-  const file = await (await api(`/${session.name}/export?format=${format}`)).blob();
-  const href = URL.createObjectURL(file);
-  make("a", { href, download: `${session.name}.${format}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  const answer = await api(`/sessions/${session.name}/export?format=${format}`);
+  const name = answer.headers.get("Content-Disposition")?.match(/filename="(.+)"/)?.[1];
+  download(await answer.blob(), name ?? session.name);
 }
 
 /** @param {Board} board @param {File[]} files @param {Point} [at] By default, the middle of the screen */
@@ -50,7 +49,7 @@ async function open(board, files, at = centre(board.view.box)) {
   const { session, scene, view, api } = board;
   for (const file of files) {
     try {
-      const path = `/${session.name}/convert?${new URLSearchParams({ filename: file.name })}`;
+      const path = `/sessions/${session.name}/convert?${new URLSearchParams({ filename: file.name })}`;
       /** @type {{strokes: Ink[]}} */
       const { strokes } = await (await api(path, { method: "POST", body: file })).json();
       if (!strokes.length) throw new Error(`${file.name} holds no ink`);
@@ -59,7 +58,7 @@ async function open(board, files, at = centre(board.view.box)) {
       const answers = batches(placed).map((batch) => session.put(batch));
       view.reveal(scene.bounds(placed.map((stroke) => stroke.id)));
       await Promise.all(answers);
-      toast(`Added ${placed.length.toLocaleString()} ${placed.length === 1 ? "stroke" : "strokes"} from ${file.name}`);
+      toast(`Added ${counted(placed.length, "stroke")} from ${file.name}`);
     } catch (error) {
       toast(/** @type {Error} */ (error));
     }

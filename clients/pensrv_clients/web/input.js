@@ -27,7 +27,8 @@ export function listen(board) {
   const toolFor = ({ button, x, y }) => {
     if (button === BUTTON.middle || spaceDown || session.listenOnly) return undefined;
     if (button === BUTTON.eraser) return erase;
-    const selected = selection.box && overlap(selection.box, around(view.toBoard({ x, y }), 0));
+    const box = selection.ids.length ? selection.box : undefined;
+    const selected = box && overlap(box, around(view.toBoard({ x, y }), 0));
     if (button === BUTTON.barrel || settings.tool === "lasso") return selected ? move : lasso;
     if (settings.tool === "pen") return selected ? move : draw;
     return settings.tool === "eraser" ? erase : undefined;
@@ -37,9 +38,9 @@ export function listen(board) {
     if (document.querySelector(":popover-open")) return undefined; // this only closes a menu
     hasPen ||= down.pointerType === "pen";
     const tool = toolFor(down);
-    if (down.pointerType !== "touch") return tool ? onBoard(view, tool(board)) : drag(view);
+    if (down.pointerType !== "touch") return tool ? onBoard(view, tool(board)) : drag(board);
     // Once there is a pen, a lone finger may be a knuckle: it can tap, but neither draw nor move the board.
-    const alone = () => (!tool ? drag(view) : onBoard(view, hasPen ? tap(board) : tool(board)));
+    const alone = () => (!tool ? drag(board) : onBoard(view, hasPen ? tap(board) : tool(board)));
     return finger(view, fingers, fingers.size ? undefined : alone());
   });
 
@@ -69,17 +70,22 @@ function onBoard(view, tool) {
   return { ...tool, add: (samples) => tool.add(samples.map((sample) => view.toBoard(sample))) };
 }
 
-/** @param {View} view @returns {Gesture} */
-function drag(view) {
+/** Moves the board. A tap still picks, which is how a watcher learns a name. @param {Board} board @returns {Gesture} */
+function drag(board) {
+  const { view } = board;
   /** @type {Point | undefined} */
   let last;
+  let travelled = 0;
   return {
     add(samples) {
       const now = samples[samples.length - 1];
       if (last) view.pan(now.x - last.x, now.y - last.y);
+      travelled += distance(now, last ?? now);
       last = now;
     },
-    end() {},
+    end() {
+      if (last && travelled < TAP) pick(board, view.toBoard(last));
+    },
     cancel() {},
   };
 }

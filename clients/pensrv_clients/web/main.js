@@ -2,16 +2,23 @@
 
 import { apiWith } from "./api.js";
 import { setUpBoards } from "./boards.js";
+import { setUpCard } from "./card.js";
 import { setUpControls } from "./controls.js";
+import { Diagram } from "./diagram.js";
+import { setUpDomains } from "./domains.js";
 import { setUpFiles } from "./files.js";
+import { setUpHover } from "./hover.js";
 import { listen } from "./input.js";
+import { setUpLabelling } from "./labelling.js";
 import { loadSettings, readLink, Stash } from "./memory.js";
 import { Session } from "./pensrv.js";
+import { Profile } from "./profile.js";
 import { Scene } from "./scene.js";
 import { Selection } from "./selection.js";
 import { setUpSharing } from "./sharing.js";
 import { Stage } from "./stage.js";
 import { askForLink, showStatus } from "./status.js";
+import { setUpTeaching } from "./teaching.js";
 import { View } from "./view.js";
 
 /** @typedef {ReturnType<typeof assemble>} Board The parts that tools and menus work with */
@@ -27,7 +34,10 @@ function assemble({ name, token }) {
   const scene = new Scene(session);
   const stage = new Stage(session, scene, view);
   const selection = new Selection(session, scene, stage, view);
-  return { session, settings, view, scene, stage, selection, api: apiWith(token) };
+  const api = apiWith(token);
+  const diagram = new Diagram(session, scene, api);
+  const profile = new Profile(session, api);
+  return { session, settings, view, scene, stage, selection, diagram, profile, api };
 }
 
 function start() {
@@ -35,6 +45,7 @@ function start() {
   try {
     const board = assemble(readLink());
     for (const setUp of [listen, setUpControls, setUpBoards, setUpSharing, setUpFiles]) setUp(board);
+    for (const setUp of [setUpCard, setUpTeaching, setUpDomains, setUpLabelling, setUpHover]) setUp(board);
     showStatus(board.session);
     const stop = board.session.on("change", () => {
       if (board.session.status !== "live") return;

@@ -24,7 +24,7 @@ export function linkTo(board, token) {
 /** @typedef {ReturnType<typeof loadSettings>} Settings */
 
 export function loadSettings() {
-  const defaults = { mode: "snap", color: "", width: 2.5, theme: "auto", client: newId() };
+  const defaults = { mode: "snap", color: "", width: 2.5, theme: "auto", names: false, client: newId() };
   /** @type {typeof defaults & {tool: string}} */
   const settings = { ...defaults, ...read("localStorage", "pensrv.settings"), tool: "pen" };
   saveSettings(settings);

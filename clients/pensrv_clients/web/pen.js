@@ -1,10 +1,11 @@
 /** The pen tool, with snapping on hold. */
 
-import { make, percent } from "./dom.js";
 import { inkFigure, shapeFigure } from "./figures.js";
 import { boxOf, centre, clamp, diagonal, distance } from "./geometry.js";
 import { newId, transformed } from "./pensrv.js";
+import { nameTag } from "./readings.js";
 import { idsOf, withKeep } from "./scene.js";
+import { boxOfSpans } from "./spans.js";
 
 /** @import {Point} from "./geometry.js" */
 /** @import {Board} from "./main.js" */
@@ -22,11 +23,12 @@ const SURE = 0.9;
 /** @param {Board} board @returns {Gesture} */
 export function draw(board) {
   const { session, scene, view, settings, selection } = board;
-  const hold = settings.mode === "hold";
+  const mode = session.config.domain ? "tint" : settings.mode; // a domain's ink never snaps
+  const hold = mode === "hold";
   const meta = { color: settings.color || undefined, width: settings.width / view.zoom, keep: hold || undefined };
   const pen = session.begin({ zoom: view.zoom, meta });
   const size = () => diagonal(boxOf(pen.stroke)) * view.zoom;
-  const dismissing = selection.ids.length > 0;
+  const dismissing = !selection.empty;
   selection.set([]);
 
   /** @type {Gesture | undefined} */
@@ -48,14 +50,11 @@ export function draw(board) {
     end() {
       unwatch();
       if (adjusting) return adjusting.end();
-      const tapped = size() < TAP ? shapeAt(board, { x: pen.stroke.x[0], y: pen.stroke.y[0] }) : undefined;
-      if (tapped || (dismissing && size() < TAP)) {
-        pen.cancel();
-        return selection.set(tapped ?? []);
-      }
+      if (size() < TAP && (tapped(board, { x: pen.stroke.x[0], y: pen.stroke.y[0] }) || dismissing))
+        return pen.cancel();
       const { id } = pen.stroke;
       // Chromium delivers no message between a pen-up and the next frame, so only a guess can snap in that one.
-      if (guess && settings.mode === "snap" && session.status === "live") scene.guesses.set(id, guess);
+      if (guess && mode === "snap" && session.status === "live") scene.guesses.set(id, guess);
       pen
         .end()
         ?.then(
@@ -71,12 +70,23 @@ export function draw(board) {
   };
 }
 
-/** The strokes of a shape whose outline is here. @param {Board} board @param {Point} point */
-function shapeAt({ session, scene, view }, point) {
+/**
+ * Selects the shape or symbol whose outline is here, and says whether there is one. On writing or a wire, a tap is a dot.
+ * @param {Board} board @param {Point} point
+ */
+function tapped({ session, scene, view, diagram, selection }, point) {
+  if (session.config.domain) {
+    const symbol = diagram.at(point, TAP / view.zoom)?.symbol;
+    const named = symbol && diagram.isPart(symbol);
+    if (named) selection.setSpans(symbol.spans);
+    return named;
+  }
   const large = scene.touching(point, TAP / view.zoom).filter(({ box }) => diagonal(box) * view.zoom > LARGEST_LETTER);
-  return idsOf(large)
+  const shape = idsOf(large)
     .map((id) => session.shapeOf(id))
-    .findLast((shape) => shape?.interpretations[0].path)?.strokes;
+    .findLast((shape) => shape?.interpretations[0].path || shape?.interpretations[0].taught);
+  if (shape) selection.set(shape.strokes);
+  return !!shape;
 }
 
 /**
@@ -141,17 +151,16 @@ function dragged(stroke, { label, path }, from, to) {
   return [a, b, -b, a, fixed.x - a * fixed.x + b * fixed.y, fixed.y - b * fixed.x - a * fixed.y];
 }
 
-/** If a stroke snapped, lets its ink fade and names the shape for a moment. @param {Board} board @param {Stroke} stroke */
-function celebrate({ session, scene, stage, view }, stroke) {
+/** Names a stroke's symbol or shape for a moment, and lets snapped ink fade. @param {Board} board @param {Stroke} stroke */
+function celebrate({ session, scene, stage, view, diagram }, stroke) {
   document.querySelector(".verdict")?.remove();
+  for (const symbol of session.symbolsOf(stroke.id).filter((each) => diagram.isPart(each))) {
+    const box = boxOfSpans(session.strokes, symbol.spans);
+    if (box) return glimpse(nameTag(symbol, view.toScreen(box)));
+  }
   const [figure] = scene.of(session.shapeOf(stroke.id)?.strokes ?? []);
   if (!figure?.snapped || diagonal(figure.box) * view.zoom < LARGEST_LETTER) return;
-  const { label, confidence } = figure.snapped;
-  const box = view.toScreen(figure.box);
-  const verdict = make("div", { className: "verdict" }, label, make("span", {}, percent(confidence)));
-  Object.assign(verdict.style, { left: `${centre(box).x}px`, top: `${box.top}px` });
-  verdict.onanimationend = () => verdict.remove();
-  document.body.append(verdict);
+  glimpse(nameTag({ interpretations: [figure.snapped] }, view.toScreen(figure.box)));
 
   if (matchMedia("(prefers-reduced-motion)").matches) return;
   const [ink, began] = [inkFigure(stroke), performance.now()];
@@ -161,4 +170,11 @@ function celebrate({ session, scene, stage, view }, stroke) {
     if (now - began < FADE_MS) stage.request();
     else stop();
   });
+}
+
+/** @param {HTMLElement} tag */
+function glimpse(tag) {
+  tag.classList.add("verdict");
+  tag.onanimationend = () => tag.remove();
+  document.body.append(tag);
 }

@@ -3,8 +3,9 @@
 /**
  * @typedef {{x: number, y: number, t?: number, p?: number}} Sample
  * @typedef {{x: number[], y: number[], t?: (number|null)[], p?: (number|null)[], zoom?: number, meta?: any}} Ink
- * @typedef {Ink & {id: string, at?: number, correction?: {group: string, label: string}}} Stroke
- * @typedef {{label: string, confidence: number, geometry?: any, path?: string}} Interpretation
+ * @typedef {Ink & {id: string, at?: number, correction?: {group: string, label: string}, claims?: Claim[]}} Stroke
+ * @typedef {{group: string, label: string, first: number, last: number, domain: string}} Claim A symbol correction
+ * @typedef {{label: string, confidence: number, geometry?: any, path?: string, taught?: boolean}} Interpretation
  * @typedef {object} Shape
  * @property {string} id
  * @property {string[]} strokes
@@ -13,6 +14,9 @@
  * @property {string} [from]
  * @property {string} [to]
  * @property {string} [of]
+ * @typedef {[stroke: string, first: number, last: number]} Span Points of a stroke, both ends included
+ * @typedef {Shape & {spans: Span[], connects?: string[], corrected?: boolean}} DomainSymbol Such as a resistor
+ * @typedef {{labels?: string[], tidy?: boolean, domain?: string, profile?: string}} Config
  * @typedef {[number, number, number, number, number, number]} Matrix As in SVG
  * @typedef {{type: string, [field: string]: any}} Message
  * @typedef {{add(samples: Sample[]): void, end(): unknown, cancel(): void}} Gesture What follows one pointer
@@ -44,7 +48,7 @@ export class Refused extends Error {
 
 /**
  * A live copy of one session. It reconnects by itself, and resends what was not saved.
- * Its events are `change`, `status`, `preview` and `error`; see `on`.
+ * Its events are `change`, `status`, `preview`, `taught` and `error`; see `on`.
  */
 export class Session extends EventTarget {
   /** Finished ink, with this client's unanswered edits already applied. @type {Map<string, Stroke>} */
@@ -53,7 +57,9 @@ export class Session extends EventTarget {
   drawing = new Map();
   /** @type {Map<string, Shape>} */
   shapes = new Map();
-  /** @type {{labels?: string[], tidy?: boolean}} */
+  /** Empty without a domain. @type {Map<string, DomainSymbol>} */
+  symbols = new Map();
+  /** @type {Config} */
   config = {};
   /** @type {"connecting" | "live" | "offline" | "refused" | "closed"} */
   status = "connecting";
@@ -65,6 +71,8 @@ export class Session extends EventTarget {
   #stored = new Map();
   /** By stroke id. @type {Map<string, Shape>} */
   #owners = new Map();
+  /** By the id of each stroke that they touch. @type {Map<string, Set<DomainSymbol>>} */
+  #sharers = new Map();
   /** By ref, in the order of sending. @type {Map<string, Request>} */
   #requests = new Map();
   /** What each unanswered request will do, by stroke id. @type {Map<string, Map<Request, Effect>>} */
@@ -107,9 +115,9 @@ export class Session extends EventTarget {
   }
 
   /**
-   * Listens, and returns a function that stops it. `change` gives the ids of the finished strokes whose ink or shape
-   * changed, `preview` the message, and `error` a `Refused`.
-   * @param {"change" | "status" | "preview" | "error"} type
+   * Listens, and returns a function that stops it. `change` gives the ids of the finished strokes whose ink, shape or
+   * symbols changed, `preview` the message, and `error` a `Refused`.
+   * @param {"change" | "status" | "preview" | "taught" | "error"} type
    * @param {(detail: any) => void} listener
    */
   on(type, listener) {
@@ -127,6 +135,11 @@ export class Session extends EventTarget {
   shapeOf(id) {
     const shape = this.#owners.get(id);
     return shape?.strokes.some((each) => this.#effects.has(each)) ? undefined : shape;
+  }
+
+  /** The symbols that have points of a stroke. @param {string} id */
+  symbolsOf(id) {
+    return [...(this.#sharers.get(id) ?? [])];
   }
 
   /** Pen-down. Points stream to the daemon as they are added. @param {{zoom?: number, meta?: any}} [options] */
@@ -188,12 +201,23 @@ export class Session extends EventTarget {
     return this.request({ type: "correct", strokes, label });
   }
 
+  /** Makes one symbol of whole strokes, given by id, and parts of strokes. @param {(string | Span)[]} ink @param {string} label */
+  correctSymbol(ink, label) {
+    const strokes = [...new Set(ink.map((each) => (Array.isArray(each) ? each[0] : each)))];
+    return this.request({ type: "correct", symbol: true, strokes, spans: ink.filter(Array.isArray), label });
+  }
+
+  /** Adds these strokes to the session's profile, as one example. @param {string[]} strokes @param {string} label */
+  teach(strokes, label) {
+    return this.request({ type: "teach", strokes, label });
+  }
+
   /** Sets whole strokes, new or known, in one step of the undo history. @param {Stroke[]} strokes */
   put(strokes) {
     return this.request({ type: "put", strokes });
   }
 
-  /** @param {{labels?: string[] | null, tidy?: boolean}} config */
+  /** @param {{labels?: string[] | null, tidy?: boolean, domain?: string | null, profile?: string | null}} config */
   configure(config) {
     return this.request({ type: "configure", ...config });
   }
@@ -368,9 +392,10 @@ export class Session extends EventTarget {
     const resend = page.ref === undefined || this.status !== "live"; // either way, answers may have been lost
     if (page.epoch !== this.#epoch) for (const request of this.#requests.values()) request.rev = undefined;
     [this.#epoch, this.#rev, this.config, this.listenOnly] = [page.epoch, page.rev, page.config, !!page.listen_only];
-    for (const map of [this.#stored, this.shapes, this.#owners]) map.clear();
+    for (const map of [this.#stored, this.shapes, this.#owners, this.symbols, this.#sharers]) map.clear();
     this.#forgetOthersPens();
     for (const { shapes, strokes } of pages) this.#store(shapes, strokes);
+    for (const { symbols } of pages) this.#storeSymbols(symbols);
     this.#answer(page);
     this.status = "live";
     this.#wait = FIRST_WAIT_MS;
@@ -399,8 +424,13 @@ export class Session extends EventTarget {
     for (const id of freed) this.#owners.delete(id);
     for (const id of update.removed) this.shapes.delete(id);
     for (const id of update.erased) this.#stored.delete(id);
-    this.#show([...freed, ...update.erased, ...this.#store(update.shapes, update.strokes), ...this.#answer(update)]);
+    const stored = [
+      ...this.#store(update.shapes, update.strokes),
+      ...this.#storeSymbols(update.symbols, update.removed),
+    ];
+    this.#show([...freed, ...update.erased, ...stored, ...this.#answer(update)]);
     if (update.config) this.#emit("status");
+    if (update.taught) this.#emit("taught");
   }
 
   /** Returns the ids of the strokes concerned. @param {Shape[]} shapes @param {Stroke[]} pieces */
@@ -415,6 +445,23 @@ export class Session extends EventTarget {
       for (const id of shape.strokes) this.#owners.set(id, shape);
     }
     return [...pieces.map((piece) => piece.id), ...shapes.flatMap((shape) => shape.strokes)];
+  }
+
+  /** The same for symbols. @param {DomainSymbol[]} symbols @param {string[]} removed */
+  #storeSymbols(symbols, removed = []) {
+    const gone = [...removed, ...symbols.map((symbol) => symbol.id)].flatMap((id) => this.symbols.get(id) ?? []);
+    for (const symbol of gone) {
+      this.symbols.delete(symbol.id);
+      for (const id of symbol.strokes) {
+        const sharers = this.#sharers.get(id);
+        if (sharers?.delete(symbol) && !sharers.size) this.#sharers.delete(id);
+      }
+    }
+    for (const symbol of symbols) {
+      this.symbols.set(symbol.id, symbol);
+      for (const id of symbol.strokes) this.#sharers.set(id, (this.#sharers.get(id) ?? new Set()).add(symbol));
+    }
+    return [...gone, ...symbols].flatMap((symbol) => symbol.strokes);
   }
 
   /** @param {Message} ink */

@@ -1,7 +1,7 @@
 /** What the board shows: a figure for each snapped shape, and for each other stroke. */
 
 import { contextOf } from "./dom.js";
-import { inkFigure, shapeFigure, tintedFigure } from "./figures.js";
+import { inkFigure, isHighlight, namedFigure, shapeFigure, tintedFigure } from "./figures.js";
 import { around, diagonal, overlap, union } from "./geometry.js";
 import { pathOf } from "./pensrv.js";
 
@@ -19,6 +19,8 @@ export class Scene {
   /** What to show for a stroke until the daemon has read it, by its id. @type {Map<string, Interpretation>} */
   guesses = new Map();
   #tinted = false;
+  /** @type {((stroke: Stroke) => Figure) | undefined} */
+  #dress;
   /** @type {Set<string>} */
   #hidden = new Set();
   #session;
@@ -34,6 +36,12 @@ export class Scene {
   tint(tinted) {
     if (tinted === this.#tinted) return;
     this.#tinted = tinted;
+    this.#refresh(this.#session.strokes.keys());
+  }
+
+  /** Shows each stroke as this function has it, and no shapes. @param {((stroke: Stroke) => Figure) | undefined} dress */
+  dress(dress) {
+    this.#dress = dress;
     this.#refresh(this.#session.strokes.keys());
   }
 
@@ -104,18 +112,23 @@ export class Scene {
     const path = shape && pathOf(shape);
     const guess = this.guesses.get(stroke.id);
     if (!shape) return { ...(guess ? shapeFigure([stroke], guess) : inkFigure(stroke)), unread: true };
-    if (!path) return inkFigure(stroke);
-    if (this.#tinted) return tintedFigure(stroke, shape);
+    if (isHighlight(stroke)) return inkFigure(stroke);
+    if (this.#dress) return this.#dress(stroke);
+    const [best, leads] = [shape.interpretations[0], stroke.id === shape.strokes[0]];
+    if (!path && !(best.taught && leads)) return inkFigure(stroke);
+    if (path && this.#tinted) return tintedFigure(stroke, shape);
     const strokes = shape.strokes.flatMap((id) => this.#session.strokes.get(id) ?? []);
-    if (strokes.every(isKept)) return inkFigure(stroke);
-    return stroke.id === shape.strokes[0] ? shapeFigure(strokes, { ...shape.interpretations[0], path }) : undefined;
+    if (!path) return namedFigure(strokes, best.label);
+    if (strokes.every(isKept) || strokes.some(isHighlight)) return inkFigure(stroke);
+    return leads ? shapeFigure(strokes, { ...best, path }) : undefined;
   }
 }
 
 /** @param {Figure} a @param {Figure} b */
 function looksAlike(a, b) {
-  const look = (/** @type {Figure} */ { snapped, caption, unread, strokes }) => [
-    ...[snapped?.path, snapped?.label, snapped?.geometry?.dashed, caption?.text, !!unread, strokes.length],
+  const look = (/** @type {Figure} */ { snapped, parts, captions, unread, strokes }) => [
+    ...[snapped?.path, snapped?.label, snapped?.geometry?.dashed, !!unread, strokes.length],
+    (parts || captions) && JSON.stringify([parts, captions]),
     ...strokes,
   ];
   const other = look(b);
@@ -127,8 +140,14 @@ export function isKept(stroke) {
   return stroke.meta?.keep === true;
 }
 
+/** Another client's `meta` may be a text or a list, which has no room for `keep`. @param {Stroke} stroke */
+export function canKeep({ meta }) {
+  return meta == null || (typeof meta === "object" && !Array.isArray(meta));
+}
+
 /** @param {Stroke} stroke @param {boolean} keep @returns {Stroke} */
 export function withKeep(stroke, keep) {
+  if (isKept(stroke) === keep || !canKeep(stroke)) return stroke;
   return { ...stroke, meta: { ...stroke.meta, keep: keep || undefined } };
 }
 

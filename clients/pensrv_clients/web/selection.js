@@ -1,27 +1,26 @@
-/** The selected strokes, and the card beside them that shows their readings and corrects them. */
+/** The selected ink, its outline, and the place of the card beside it. */
 
-import { byId, make, percent } from "./dom.js";
-import { boxOfPath, centre, clamp, diagonal, grown } from "./geometry.js";
-import { newId } from "./pensrv.js";
-import { isKept, withKeep } from "./scene.js";
+import { byId } from "./dom.js";
+import { centre, clamp, grown } from "./geometry.js";
+import { boxOfSpans, mostlyIn, pathOfSpans } from "./spans.js";
 
-/** @import {Interpretation, Session, Stroke} from "./pensrv.js" */
+/** @import {Box} from "./geometry.js" */
+/** @import {Session, Span, Stroke} from "./pensrv.js" */
 /** @import {Scene} from "./scene.js" */
 /** @import {Stage} from "./stage.js" */
 /** @import {View} from "./view.js" */
 
-export const LABELS = [
-  ...["line", "polyline", "arc", "curve", "arrow"],
-  ...["triangle", "rectangle", "diamond", "polygon", "star", "circle", "ellipse", "dot"],
-  ...["spiral", "helix", "wave", "gull", "infinity", "nbc", "complex", "text", "unknown"],
-];
 const MARGIN = 8; // screen pixels, as are the next
 const GAP = 14;
 const BARS = 76;
+const GLOW = 13;
 
-export class Selection {
-  /** @type {string[]} */
+/** It fires `select` when other ink is selected, and `change` both then and when the ink or its readings change. */
+export class Selection extends EventTarget {
+  /** The whole strokes, which moving and deleting act on. @type {string[]} */
   ids = [];
+  /** Exactly which points, if it was made of parts of strokes. @type {{spans: Span[], path: Path2D, box: Box} | undefined} */
+  #exact;
   /** @type {(() => void) | undefined} */
   #unshow;
   #card = byId("card");
@@ -32,41 +31,48 @@ export class Selection {
 
   /** @param {Session} session @param {Scene} scene @param {Stage} stage @param {View} view */
   constructor(session, scene, stage, view) {
+    super();
     this.#session = session;
     this.#scene = scene;
     this.#stage = stage;
     this.#view = view;
     session.on("change", (/** @type {string[]} */ changed) => {
-      const selected = new Set(changed.length ? this.ids : []);
-      if (changed.some((id) => selected.has(id))) this.set(this.ids);
+      const selected = new Set(changed.length ? this.spans.map(([id]) => id).concat(this.ids) : []);
+      if (changed.some((id) => selected.has(id))) this.#show(this.ids, this.#exact?.spans);
     });
-    const labels = byId("labels", HTMLSelectElement);
-    labels.append(...LABELS.map((label) => new Option(label)));
-    labels.onchange = () => {
-      this.#choose(labels.value);
-      labels.selectedIndex = 0;
-      labels.blur();
-    };
-    byId("group").onclick = () => this.#choose("unknown");
-    byId("release").onclick = () => session.put(this.#strokes.map((stroke) => ({ ...stroke, correction: undefined })));
-    byId("keep").onclick = () => {
-      const keep = !this.#strokes.every(isKept);
-      session.put(this.#strokes.map((stroke) => withKeep(stroke, keep)));
-    };
   }
 
+  get empty() {
+    return !this.ids.length && !this.#exact;
+  }
+
+  /** @returns {Stroke[]} */
+  get strokes() {
+    return this.ids.flatMap((id) => this.#session.strokes.get(id) ?? []);
+  }
+
+  /** @returns {Span[]} */
+  get spans() {
+    return this.#exact?.spans ?? this.strokes.map(({ id, x }) => [id, 0, x.length - 1]);
+  }
+
+  /** None while a tool has the ink. */
   get box() {
-    const box = this.#scene.bounds(this.ids);
+    const whole = this.#scene.bounds(this.ids);
+    const box = this.ids.length && !whole ? undefined : (this.#exact?.box ?? whole);
     return box && grown(box, MARGIN / this.#view.zoom);
   }
 
   /** @param {string[]} ids */
   set(ids) {
-    this.ids = ids.filter((id) => this.#session.strokes.has(id));
-    this.#unshow?.();
-    this.#unshow = this.ids.length ? this.#stage.show((context) => this.#paint(context)) : undefined;
-    this.#card.hidden = !this.ids.length;
-    if (this.ids.length) this.#fillCard();
+    this.#show(ids);
+    this.dispatchEvent(new Event("select"));
+  }
+
+  /** @param {Span[]} spans */
+  setSpans(spans) {
+    this.#show(mostlyIn(this.#session.strokes, spans), spans);
+    this.dispatchEvent(new Event("select"));
   }
 
   /** The look of a selection, which the lasso shares. @param {CanvasRenderingContext2D} context @param {Path2D} path */
@@ -80,48 +86,34 @@ export class Selection {
     context.fill(path);
   }
 
-  /** @returns {Stroke[]} */
-  get #strokes() {
-    return this.ids.flatMap((id) => this.#session.strokes.get(id) ?? []);
+  /** The look of marked points. @param {CanvasRenderingContext2D} context @param {Path2D} path */
+  glow(context, path, color = this.#stage.accent) {
+    context.save();
+    context.lineCap = context.lineJoin = "round";
+    Object.assign(context, { strokeStyle: color, globalAlpha: 0.3, lineWidth: GLOW / Math.min(this.#view.zoom, 1) });
+    context.stroke(path);
+    context.restore();
   }
 
-  /** @param {string} label */
-  #choose(label) {
-    const strokes = this.#strokes;
-    if (!strokes.some(isKept)) return this.#session.correct(this.ids, label);
-    // Whoever picks a reading wants to see it, and one `put` makes both changes one step.
-    const correction = { group: newId(), label };
-    return this.#session.put(strokes.map((stroke) => ({ ...withKeep(stroke, false), correction })));
-  }
-
-  #fillCard() {
-    const strokes = this.#strokes;
-    const shapes = new Set(this.ids.map((id) => this.#session.shapeOf(id)));
-    const [first] = shapes;
-    const shape = shapes.size === 1 && first?.strokes.length === strokes.length ? first : undefined;
-    const count = `${strokes.length} ${strokes.length === 1 ? "stroke" : "strokes"}`;
-    byId("card-title").textContent = shape ? "Read as" : count;
-    byId("readings").replaceChildren(...(shape?.interpretations ?? []).map((each, rank) => this.#row(each, rank)));
-    byId("group").hidden = !!shape || strokes.length < 2;
-    byId("release").hidden = !strokes.some((stroke) => stroke.correction);
-    byId("keep").hidden = ![...shapes].some((each) => each?.interpretations[0].path);
-    byId("keep").textContent = strokes.every(isKept) ? "Snap" : "Keep ink";
-  }
-
-  /** @param {Interpretation} reading @param {number} rank */
-  #row({ label, confidence, path }, rank) {
-    const meter = make("i", { className: "meter" });
-    meter.style.setProperty("--share", `${confidence * 100}%`);
-    const properties = { className: "reading", ariaPressed: String(rank === 0), onclick: () => this.#choose(label) };
-    const texts = [make("b", {}, label), make("span", {}, percent(confidence))];
-    return make("button", properties, thumbnail(label, path), ...texts, meter);
+  /** @param {string[]} ids @param {Span[]} spans */
+  #show(ids, spans = []) {
+    const { strokes } = this.#session;
+    const box = boxOfSpans(strokes, spans);
+    this.ids = ids.filter((id) => strokes.has(id));
+    this.#exact = box && { spans: spans.filter(([id]) => strokes.has(id)), path: pathOfSpans(strokes, spans), box };
+    this.#unshow?.();
+    this.#unshow = this.empty ? undefined : this.#stage.show((context) => this.#paint(context));
+    this.#card.hidden = this.empty;
+    byId("delete").hidden = !this.ids.length;
+    this.dispatchEvent(new Event("change"));
   }
 
   /** @param {CanvasRenderingContext2D} context */
   #paint(context) {
     const { box } = this;
-    this.#card.hidden = !box; // as while it is dragged
+    this.#card.hidden = !box;
     if (!box) return;
+    if (this.#exact) this.glow(context, this.#exact.path);
     const path = new Path2D();
     path.roundRect(box.left, box.top, box.right - box.left, box.bottom - box.top, MARGIN / this.#view.zoom);
     this.outline(context, path);
@@ -133,17 +125,4 @@ export class Selection {
     style.left = `${clamp(left, GAP, innerWidth - width - GAP)}px`;
     style.top = `${clamp(top, BARS, innerHeight - height - BARS)}px`;
   }
-}
-
-/** @param {string} label @param {string | undefined} path */
-function thumbnail(label, path) {
-  const svg = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  const child = svg.appendChild(document.createElementNS("http://www.w3.org/2000/svg", path ? "path" : "use"));
-  if (path) {
-    const bare = boxOfPath(path);
-    const { left, top, right, bottom } = grown(bare, diagonal(bare) / 20);
-    svg.setAttribute("viewBox", `${left} ${top} ${right - left} ${bottom - top}`);
-    child.setAttribute("d", path);
-  } else child.setAttribute("href", label === "text" ? "#i-text" : "#i-ink");
-  return svg;
 }

@@ -10,7 +10,7 @@ const GUEST = "Only the board's owner can make links.";
 
 /** @param {Board} board */
 export function setUpSharing({ session, api }) {
-  const tokens = `/${session.name}/tokens`;
+  const tokens = `/sessions/${session.name}/tokens`;
   const link = byId("link", HTMLInputElement);
   const report = (/** @type {unknown} */ error) => toast(explain(error, GUEST));
 

@@ -1,16 +1,17 @@
 /** The eraser, the lasso, and moving what is selected. Their samples are in the board's units. */
 
 import { contextOf } from "./dom.js";
+import { isHighlight } from "./figures.js";
 import { boxOf, diagonal, distance } from "./geometry.js";
 import { TAP } from "./pen.js";
 import { idsOf } from "./scene.js";
+import { MOSTLY, spansWhere } from "./spans.js";
 
 /** @import {Point} from "./geometry.js" */
 /** @import {Board} from "./main.js" */
-/** @import {Gesture} from "./pensrv.js" */
+/** @import {Gesture, Stroke} from "./pensrv.js" */
 
-const REACH = 10; // screen pixels, for the eraser and for a tap
-const LASSOED = 0.6; // the share of a figure's points that a lasso must hold
+export const REACH = 10; // screen pixels, for the eraser, a tap and a hover
 
 /** One sweep is one step of the undo history. @param {Board} board @returns {Gesture} */
 export function erase({ session, scene, stage, view, selection }) {
@@ -54,9 +55,9 @@ export function erase({ session, scene, stage, view, selection }) {
   };
 }
 
-/** A loop selects what it holds, and a tap the shape under it. @param {Board} board @returns {Gesture} */
+/** A loop selects what it holds: in a domain, point by point. A tap picks. @param {Board} board @returns {Gesture} */
 export function lasso(board) {
-  const { scene, stage, view, selection } = board;
+  const { session, scene, stage, view, selection } = board;
   const loop = new Path2D();
   /** @type {{x: number[], y: number[]}} */
   const points = { x: [], y: [] };
@@ -76,9 +77,15 @@ export function lasso(board) {
       const box = boxOf(points);
       if (diagonal(box) * view.zoom < 2 * TAP) return pick(board, { x: points.x[0], y: points.y[0] });
       const probe = contextOf(document.createElement("canvas"));
-      const held = scene.within(box).filter(({ strokes }) => {
-        const inside = strokes.flatMap(({ x, y }) => x.map((_, i) => probe.isPointInPath(loop, x[i], y[i])));
-        return inside.filter(Boolean).length >= LASSOED * inside.length;
+      const holds = (/** @type {Stroke} */ { x, y }) => x.map((_, i) => probe.isPointInPath(loop, x[i], y[i]));
+      const near = scene.within(box);
+      if (session.config.domain) {
+        const strokes = near.flatMap((figure) => figure.strokes).filter((stroke) => !isHighlight(stroke));
+        return selection.setSpans(strokes.flatMap((stroke) => spansWhere(stroke.id, holds(stroke))));
+      }
+      const held = near.filter(({ strokes }) => {
+        const inside = strokes.flatMap(holds);
+        return inside.filter(Boolean).length >= MOSTLY * inside.length;
       });
       selection.set(idsOf(held));
     },
@@ -126,8 +133,11 @@ export function move(board) {
   };
 }
 
-/** Selects the shape at a point. @param {Board} board @param {Point} point */
-export function pick({ session, scene, view, selection }, point) {
+/** Selects the shape or symbol at a point. @param {Board} board @param {Point} point */
+export function pick({ session, scene, view, diagram, selection }, point) {
+  if (session.config.domain) {
+    return selection.setSpans((diagram.at(point, REACH / view.zoom) ?? diagram.around(point))?.spans ?? []);
+  }
   const figure = scene.touching(point, REACH / view.zoom).at(-1) ?? scene.enclosing(point);
   selection.set(figure ? (session.shapeOf(figure.strokes[0].id)?.strokes ?? idsOf([figure])) : []);
 }
