@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from kit import line, ring
 
+from pensrv_drivers.files import BadFile
 from pensrv_drivers.formats.inkml.traces import decode
 
 
@@ -147,3 +148,41 @@ def test_ink_without_units_is_the_same_at_any_scale(tmp_path, scale):
     original, scaled = (read(tmp_path, inkml("".join(trace(s, k) for s in strokes), None))[0] for k in (1, scale))
     assert scaled == original
     assert 50 < max(original.strokes[0].x) - min(original.strokes[0].x) < 300
+
+
+def spans_of(tmp_path, ink, *views):
+    groups = "".join(f'<traceGroup><annotation type="truth">part</annotation>{view}</traceGroup>' for view in views)
+    [sketch] = read(tmp_path, inkml(ink + groups))
+    return [(thing.strokes, thing.spans) for thing in sketch.objects]
+
+
+FIVE = "0 0, 1 1, 2 0, 3 1, 4 0"
+
+
+@pytest.mark.parametrize(
+    ("views", "expected"),
+    [
+        (['"#a" from="2" to="4"'], ([0], [(0, 1, 3)])),
+        (['"#a" from="4" to="99"', '"#b"'], ([0, 1], [(0, 3, 4)])),
+        (['"#a" to="2"', '"#a" from="3"'], ([0], [])),
+        (['"#a" to="1"', '"#a" from="4"'], ([0], [(0, 0, 0), (0, 3, 4)])),
+        (['"#all" from="1:4" to="3:2"'], ([0, 1, 2], [(0, 3, 4), (2, 0, 1)])),
+        (['"#tail" from="2" to="3"'], ([1], [(1, 2, 3)])),
+    ],
+)
+def test_a_view_of_part_of_a_trace_gives_spans(tmp_path, views, expected):
+    traces = "".join(f'<trace xml:id="{name}">{FIVE}</trace>' for name in "abc")
+    ink = f'<traceGroup xml:id="all">{traces}</traceGroup><traceView xml:id="tail" traceDataRef="#b" from="2"/>'
+    assert spans_of(tmp_path, ink, "".join(f"<traceView traceDataRef={view}/>" for view in views)) == [expected]
+
+
+def test_a_continued_trace_may_hold_two_objects(tmp_path):
+    ink = f"""<trace xml:id="a" continuation="begin">{FIVE}</trace>
+      <trace xml:id="b" continuation="end" priorRef="#a">5 5, 6 6</trace>"""
+    views = [f'<traceView traceDataRef="#{name}"/>' for name in "ab"]
+    assert spans_of(tmp_path, ink, *views) == [([0], [(0, 0, 4)]), ([0], [(0, 5, 6)])]
+
+
+def test_a_view_past_the_end_of_its_trace_is_refused(tmp_path):
+    with pytest.raises(BadFile, match="none of a trace's 5 points"):
+        spans_of(tmp_path, f'<trace xml:id="a">{FIVE}</trace>', '<traceView traceDataRef="#a" from="6"/>')

@@ -17,6 +17,8 @@ DRAWN = ("trace", "traceGroup", "traceView")
 WRITING = ("word", "textline", "textblock", "sentence")
 MAX_MEMBERS = 50 * MAX_STROKES  # views of views could otherwise multiply a small file without end
 
+Span = tuple[int, int, int]  # a stroke, and its first and last point
+
 
 def parse(root: Element, path: Path) -> Sketch:
     """The root may be a wrapper around the <ink>."""
@@ -30,6 +32,9 @@ def parse(root: Element, path: Path) -> Sketch:
             strokes.append(finished(stroke) if units.stated else stroke)
     if not units.stated:
         place(strokes, natural_scale(strokes))
+    for thing in walk.objects:
+        parted = {stroke for stroke, first, last in thing.spans if last - first + 1 < len(strokes[stroke].x)}
+        thing.spans = [span for span in thing.spans if span[0] in parted]
     return Sketch(strokes, objects=walk.objects)
 
 
@@ -40,7 +45,7 @@ class _Walk:
         self._path = path
         self._definitions = Definitions(root)
         self._numbers = {element: n for tag in DRAWN for n, element in enumerate(root.iter(tag), 1)}
-        self._members: dict[Element, list[int]] = {}
+        self._members: dict[Element, list[Span]] = {}
         self._children: dict[Element, list[Element]] = {}  # of what has been viewed
         self._budget = MAX_MEMBERS
 
@@ -61,67 +66,94 @@ class _Walk:
                 with self._blaming(child):
                     context = self._definitions.applied(child, context)
 
-    def _trace(self, element: Element, context: Context) -> list[int]:
+    def _trace(self, element: Element, context: Context) -> list[Span]:
         if element.get("type") == "penUp":  # the pen's path through the air
             return []
         columns = decode(element.text or "", list(context.channels))
-        if not columns["X"]:
+        if not (count := len(columns["X"])):
             return []
         if element.get("continuation") in ("middle", "end") and (reference := element.get("priorRef")):
-            for index in self._members.get(self._definitions.find(reference, "trace"), ()):
+            for index, _, _ in self._members.get(self._definitions.find(reference, "trace"), ()):
                 if (prior := self.traces[index]).context == context:
                     for name, values in columns.items():
                         prior.columns[name] += values
-                    return [index]
+                    return [(index, len(prior.columns["X"]) - count, len(prior.columns["X"]) - 1)]
         if len(self.traces) == MAX_STROKES:
             raise ValueError(f"a sketch holds up to {MAX_STROKES:,} strokes")
         self.traces.append(Trace(self._numbers[element], columns, context, number(element.get("timeOffset", "0"))))
-        return [len(self.traces) - 1]
+        return [(len(self.traces) - 1, 0, count - 1)]
 
-    def _gather(self, element: Element, depth: int) -> list[int]:
-        """The strokes of a trace, group or view. Of labelled groups within one another, the innermost count."""
+    def _gather(self, element: Element, depth: int) -> list[Span]:
+        """The ink of a trace, group or view. Of labelled groups within one another, the innermost count."""
         if element in self._members:
             return self._members[element]
         with self._blaming(element):
-            if depth > MAX_CHAIN:
-                raise ValueError(f"views run in a circle, or more than {MAX_CHAIN} deep")
-            parts = [child for child in element if child.tag in DRAWN]
+            before = len(self.objects)
+            found = [span for child in element if child.tag in DRAWN for span in self._within(child, [], [], depth + 1)]
             if reference := element.get("traceDataRef"):
-                parts += self._viewed(element, reference)
-            before, members = len(self.objects), set()
-            for part in parts:
-                members.update(found := self._gather(part, depth + 1))
-                self._budget -= len(found) or 1
-                if self._budget < 0:
-                    raise ValueError(f"the groups may have up to {MAX_MEMBERS:,} members in all")
-        self._members[element] = strokes = sorted(members)
-        thing = _labelled(element, strokes) if strokes and len(self.objects) == before else None
+                target = self._definitions.find(reference, *DRAWN)
+                if target not in self._children and target not in self._members:
+                    self._draw(target, Context())
+                self._children_of(target)
+                found += self._within(target, _place(element, "from"), _place(element, "to"), depth + 1)
+        self._members[element] = spans = _merged(found)
+        thing = _labelled(element, spans) if spans and len(self.objects) == before else None
         if thing and (element.tag != "ink" or thing.label in LABELS):
             self.objects.append(thing)
-        return strokes
+        return spans
 
-    def _viewed(self, view: Element, reference: str) -> list[Element]:
-        """`from` and `to` choose among a group's children, counting from 1. No child is cut."""
-        target = self._definitions.find(reference, *DRAWN)
-        if target not in self._children:
-            self._children[target] = [child for child in target if child.tag in DRAWN]
-            if target not in self._members:
-                self._draw(target, Context())
-        children = self._children[target]
-        if not children or not (view.get("from") or view.get("to")):
-            return [target]
-        first, last = (int(number((view.get(end) or "0").partition(":")[0])) for end in ("from", "to"))
-        return children[max(first - 1, 0) : last or None]
+    def _within(self, element: Element, start: list[int], end: list[int], depth: int) -> list[Span]:
+        """A view's `from` and `to` count from 1: among a group's children, and so on down to a trace's points."""
+        if depth > MAX_CHAIN:
+            raise ValueError(f"views run in a circle, or more than {MAX_CHAIN} deep")
+        first, last = max(start[0] - 1, 0) if start else 0, end[0] if end else 0
+        if (start or end) and (children := self._children_of(element)):
+            chosen, found = children[first : last or None], []
+            for child in chosen:
+                found += self._within(
+                    child, start[1:] * (child is chosen[0]), end[1:] * (child is chosen[-1]), depth + 1
+                )
+            return found
+        found = self._gather(element, depth)
+        self._budget -= len(found) or 1
+        if self._budget < 0:
+            raise ValueError(f"the groups may have up to {MAX_MEMBERS:,} members in all")
+        if len(found) != 1:
+            return found
+        stroke, low, high = found[0]
+        points = range(low, high + 1)[first : last or None]
+        if not points:
+            raise ValueError(f"`from` and `to` choose none of a trace's {high + 1 - low} points")
+        return [(stroke, points[0], points[-1])]
+
+    def _children_of(self, element: Element) -> list[Element]:
+        if element not in self._children:
+            self._children[element] = [child for child in element if child.tag in DRAWN]
+        return self._children[element]
 
     def _blaming(self, element: Element) -> AbstractContextManager[None]:
         return blaming(self._path, f"{element.tag} {self._numbers.get(element, '')}".strip())
 
 
-def _labelled(group: Element, strokes: list[int]) -> Labelled | None:
+def _place(view: Element, end: str) -> list[int]:
+    return [int(number(step)) for step in (view.get(end) or "").split(":", MAX_CHAIN) if step]
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for stroke, first, last in sorted(set(spans)):
+        if merged and merged[-1][0] == stroke and first <= merged[-1][2] + 1:
+            merged[-1] = stroke, merged[-1][1], max(merged[-1][2], last)
+        else:
+            merged.append((stroke, first, last))
+    return merged
+
+
+def _labelled(group: Element, spans: list[Span]) -> Labelled | None:
     notes = {note.tag: note.text for note in group.iterfind("annotationXML/*")}
     notes |= {note.get("type", "truth").lower(): note.text for note in group.iterfind("annotation")}
     kind, truth = (notes.get("type") or "").strip(), (notes.get("truth") or notes.get("label") or "").strip()
     if not (name := truth or kind):
         return None
     label = "text" if kind.lower() in WRITING else name.lower() if name.lower() in LABELS else name
-    return Labelled(strokes, label, name)
+    return Labelled(sorted({stroke for stroke, _, _ in spans}), label, name, spans=spans)
