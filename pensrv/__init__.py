@@ -5,12 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pensrv.oneshot import recognize
+    from pensrv.profiles.loading import load_profile
     from pensrv_clients.client import connect
     from pensrv_protocol.errors import Refused
 
-__all__ = ["Refused", "connect", "recognize"]
+__all__ = ["Refused", "connect", "load_profile", "recognize"]
 
-_HOMES = {"Refused": "pensrv_protocol.errors", "connect": "pensrv_clients.client", "recognize": "pensrv.oneshot"}
+_HOMES = {
+    "Refused": "pensrv_protocol.errors",
+    "connect": "pensrv_clients.client",
+    "load_profile": "pensrv.profiles.loading",
+    "recognize": "pensrv.oneshot",
+}
 
 
 def __getattr__(name: str) -> Any:

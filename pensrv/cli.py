@@ -7,9 +7,12 @@ import click
 
 from pensrv.commands.clients import record, replay, watch
 from pensrv.commands.cluster import cluster
+from pensrv.commands.corpus import learn
 from pensrv.commands.devices import devices
+from pensrv.commands.evaluate import evaluate
 from pensrv.commands.install import install
-from pensrv.commands.learn import evaluate, train
+from pensrv.commands.learn import train
+from pensrv.commands.profiles import domains, profiles, teach
 from pensrv.commands.recognize import recognize
 from pensrv.commands.serve import serve
 from pensrv.commands.sessions import sessions
@@ -39,7 +42,8 @@ class Program(click.Group):
     cls=Program,
     commands=[
         *(serve, cluster, recognize, watch, record, replay, sessions, studies),
-        *(link, token, devices, install, train, evaluate),
+        *(link, token, devices, install, train, evaluate, learn),
+        *(domains, teach, profiles),
     ],
 )
 @click.version_option(package_name="pensrv")

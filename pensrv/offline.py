@@ -1,53 +1,77 @@
 """Reading files with no daemon, through the same boards and sessions that it uses."""
 
 from collections.abc import Callable, Collection, Iterator
-from itertools import chain
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec import UNSET
 
 from pensrv import oneshot
+from pensrv.domains import Domains
 from pensrv.exports.page import Page
+from pensrv.profiles.book import Book, unpack
+from pensrv.sessions.library import Library
 from pensrv.sessions.outbox import Outbox
 from pensrv.sessions.peer import Peer
 from pensrv.sessions.session import Session
 from pensrv_drivers.files import BadFile
-from pensrv_drivers.sources import Recording, read_sources
+from pensrv_drivers.sources import Recording, overruled, read_sources
 from pensrv_drivers.tablets.overrides import Overrides
 from pensrv_protocol.errors import Refused
-from pensrv_protocol.messages import Configure
-from pensrv_protocol.results import Reading
+from pensrv_protocol.messages import Configure, Event, Put
 from pensrv_recognizer.board import Board
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Each that is made overrules what a recording sets. The examples in a recording join those of `book`."""
+
+    labels: Collection[str] | None = None
+    tidy: bool = True
+    domain: str | None = None  # one of `domains`
+    book: Book | None = None
+    domains: Domains = field(default_factory=Domains)
 
 
 def read_file(
     path: Path,
     new_board: Callable[[Collection[str] | None], Board],
-    labels: Collection[str] | None,
+    choices: Choices,
     overrides: Overrides | None = None,
-    tidy: bool = True,
 ) -> Iterator[Page]:
-    """Raises `BadFile`. `labels`, if given, and `tidy`, if false, each overrule what a recording sets."""
-    wanted = Configure(UNSET if labels is None else list(labels), tidy=None if tidy else False)
+    """Raises `BadFile`."""
+    domain = choices.domains.get(choices.domain) if choices.domain else None
     for source in read_sources(path, overrides):
         if isinstance(source, Recording):
-            yield _play(source, path, Session(new_board(None), epoch=""), wanted)
+            yield play(source, path, new_board(None), choices)
         else:
-            board = new_board(labels)
-            board.tidy(tidy)
+            board = new_board(choices.labels)
+            board.tidy(choices.tidy)
+            board.use(domain)
+            if choices.book:
+                board.adapt(choices.book.profile)
             yield Page(source.id, source.strokes, oneshot.read(board, source.strokes), source.objects)
 
 
-def _play(recording: Recording, path: Path, session: Session, wanted: Configure) -> Page:
+def play(recording: Recording, path: Path, board: Board, choices: Choices) -> Page:
+    """It teaches only a profile of its own, so one file never affects the next."""
+    session = Session(board, epoch="", library=Library(choices.domains))
     nobody = Peer(Outbox(write=lambda _: None, overflowed=lambda: None))
-    events = chain((event for _, event in recording.events), [wanted])  # last, so that it wins
-    for number, event in enumerate(events, 1):
+
+    def act(event: Event, *place: str) -> None:
         try:
             for _step in session.handle(nobody, event):
                 pass
         except Refused as why:
-            raise BadFile(path, why, f"event {number}") from None
+            raise BadFile(path, why, *place) from None
+
+    first = Configure(domain=choices.domain or UNSET, profile=session.name if choices.book else UNSET)
+    act(first)
+    if choices.book:
+        act(Put([], [unpack(packed) for packed in choices.book.packed.values()]))
+    for number, (_, event) in enumerate(overruled(recording.events, first), 1):
+        act(event, f"event {number}")
+    act(Configure(UNSET if choices.labels is None else list(choices.labels), tidy=None if choices.tidy else False))
     entries = session.canvas.entries
-    shapes = sorted(session.canvas.board.shapes.values(), key=lambda shape: entries[shape.strokes[0]].order)
     strokes = [entry.stroke() for entry in sorted(entries.values(), key=lambda entry: entry.order)]
-    return Page(recording.id, strokes, Reading(shapes, []))
+    return Page(recording.id, strokes, oneshot.reading(board))

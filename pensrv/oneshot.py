@@ -1,7 +1,8 @@
 """Reading a whole sketch in one call, with no session."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import Any
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -10,24 +11,56 @@ from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import MAX_STROKES, Stroke
 from pensrv_protocol.results import Reading, check_labels
 from pensrv_recognizer.board import Board, read_alone
+from pensrv_recognizer.symbols.domain import Domain
+
+if TYPE_CHECKING:
+    from pensrv.profiles.book import Book
 
 
-def recognize(strokes: Iterable[Any], labels: Collection[str] | None = None) -> dict[str, Any]:
-    """Read strokes, given in drawing order, and return `{"shapes": [...], "symbols": []}` as plain data.
+def recognize(
+    strokes: Iterable[Any],
+    labels: Collection[str] | None = None,
+    *,
+    domain: str | PathLike[str] | None = None,
+    profile: "Book | str | PathLike[str] | Iterable[Mapping[str, Any]] | None" = None,
+) -> dict[str, Any]:
+    """Read strokes, given in drawing order, and return `{"shapes": [...], "symbols": [...]}` as plain data.
 
     A stroke is a dict of `x` and `y` (and `t`, `p`, `zoom`), or a sequence of points `(x, y)`, `(x, y, t)` or
     `(x, y, t, p)`. Lists, tuples and numpy arrays all serve. The strokes' ids are "0", "1", ...
-    `labels` limits the answers to these labels and `unknown`. Raises `Refused`, a `ValueError`, on bad input.
+    `labels` limits the shapes to these labels and `unknown`. `domain` is a name or a model's path. `profile` is what
+    `load_profile` takes or gives. Raises `Refused`, a `ValueError`, on bad input.
     """
+    book = None if profile is None else _book(profile)
     if labels is not None:
         labels = [labels] if isinstance(labels, str) else list(labels)
-        check_labels(labels)
-    if type(strokes) is not list and (isinstance(strokes, Mapping | str) or not isinstance(strokes, Iterable)):
-        raise Refused("bad_message", f"expected a list of strokes, got a {type(strokes).__name__}")
-    ink = list(checked(strokes, _as_stroke))
-    found = Reading([read_alone(ink[0], labels)], []) if len(ink) == 1 else read(Board(labels), ink)
+        check_labels(labels, book.profile.labels if book else ())
+    ink = list(checked(strokes, as_stroke))
+    if len(ink) == 1 and domain is None and not book:
+        found = Reading([read_alone(ink[0], labels)], [])
+    else:
+        board = Board(labels)
+        if domain is not None:
+            board.use(_domain(domain))
+        if book:
+            board.adapt(book.profile)
+        found = read(board, ink)
     result: dict[str, Any] = msgspec.to_builtins(found)
     return result
+
+
+def _domain(wanted: str | PathLike[str]) -> Domain:
+    from pensrv.domains import by_name_or_path
+    from pensrv_clients.settings import load_settings
+
+    return by_name_or_path(wanted, load_settings().state_folder)[1]
+
+
+def _book(profile: Any) -> "Book":
+    from pensrv.profiles.book import Book
+    from pensrv.profiles.loading import load_profile
+
+    return profile if isinstance(profile, Book) else load_profile(profile)
 
 
 def read(board: Board, strokes: Iterable[Stroke]) -> Reading:
@@ -50,13 +83,15 @@ def reading(board: Board) -> Reading:
     """The shapes and symbols of a filled board, in drawing order."""
     shapes, symbols = list(board.shapes.values()), list(board.symbols.values())
     if len(shapes) > 1:
-        shapes.sort(key=lambda shape: int(shape.strokes[0]))
-    symbols.sort(key=lambda symbol: (int(symbol.strokes[0]), symbol.spans))
+        shapes.sort(key=lambda shape: board.marks[shape.strokes[0]].order)
+    symbols.sort(key=lambda symbol: (board.marks[symbol.strokes[0]].order, symbol.spans))
     return Reading(shapes, symbols)
 
 
 def checked(items: Iterable[Any], convert: Callable[[Any], Stroke]) -> Iterator[Stroke]:
     """Convert one stroke at a time. Raises `Refused`, with the number of the stroke."""
+    if type(items) is not list and (isinstance(items, Mapping | str) or not isinstance(items, Iterable)):
+        raise Refused("bad_message", f"expected a list of strokes, got a {type(items).__name__}")
     for index, item in enumerate(items):
         if index == MAX_STROKES:
             raise Refused("limit", f"a sketch holds up to {MAX_STROKES:,} strokes")
@@ -66,7 +101,7 @@ def checked(items: Iterable[Any], convert: Callable[[Any], Stroke]) -> Iterator[
             raise Refused("bad_message", f"stroke {index}: {explain(error)}") from None
 
 
-def _as_stroke(given: Any) -> Stroke:
+def as_stroke(given: Any) -> Stroke:
     if type(given) is dict:
         try:
             return msgspec.convert(given, Stroke)

@@ -18,7 +18,8 @@ from pensrv.server.daemon import Server, Service, bind, make_hub
 from pensrv.server.tokens import Tokens
 from pensrv_clients.client import Client, connect
 from pensrv_drivers.files import BadFile
-from pensrv_drivers.sources import events_of, read_sources
+from pensrv_drivers.sources import events_of, overruled, read_sources
+from pensrv_protocol.messages import Configure
 from pensrv_protocol.results import Reading
 from pensrv_recognizer.board import Board, warm_up
 
@@ -47,12 +48,13 @@ class Daemon:
         """Like `pensrv.connect`, to this daemon."""
         return connect(session, url=self.url, token=self.token, **options)
 
-    def replay(self, path: str | Path, session: str | None = None) -> dict[str, Any]:
+    def replay(self, path: str | Path, session: str | None = None, domain: str | None = None) -> dict[str, Any]:
         """Play a recording or a file of one sketch flat out, and return the session's `{"shapes", "symbols"}`.
 
-        It returns when the last event has been answered. Without a name, the session is a new one.
+        It returns when the last event has been answered. Without a name, the session is a new one. `domain` overrules
+        a recording's own.
         """
-        reading = self.call(self._replay(Path(path), session or secrets.token_hex(8)))
+        reading = self.call(self._replay(Path(path), session or secrets.token_hex(8), domain))
         result: dict[str, Any] = msgspec.to_builtins(reading)
         return result
 
@@ -70,13 +72,15 @@ class Daemon:
         with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
             runner.run(self._server.serve([self._socket]))
 
-    async def _replay(self, path: Path, session: str) -> Reading:
-        reading = Reading([], [])
+    async def _replay(self, path: Path, session: str, domain: str | None) -> Reading:
+        reading, chosen = Reading([], []), Configure(domain=msgspec.UNSET if domain is None else domain)
         async with self.connect(session) as client:
+            if domain is not None:
+                await client.request(chosen)
             for number, source in enumerate(read_sources(path)):
                 if number:
                     raise BadFile(path, "expected a recording or a single sketch")
-                reading = await replay(client, events_of(source))
+                reading = await replay(client, overruled(events_of(source), chosen))
         return reading
 
 

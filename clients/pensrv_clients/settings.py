@@ -13,6 +13,7 @@ import msgspec
 import platformdirs
 
 TOKEN_FILE = "token"
+ADDRESS_FILE = "address"  # `[host, port]` as JSON
 CERTIFICATE_FILE = "certificate-{port}.pem"
 SYSTEM_FOLDER = Path("/run/pensrv")
 
@@ -82,15 +83,19 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         if self.url:
             url = self.url.rstrip("/")
             return "ws" + url.removeprefix("http") if url.startswith(("http://", "https://")) else url
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
-        return f"ws://[{host}]:{self.port}" if ":" in host else f"ws://{host}:{self.port}"
+        host, port = self._place()
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        return f"ws://[{host}]:{port}" if ":" in host else f"ws://{host}:{port}"
+
+    def _place(self) -> tuple[str, int]:
+        return self.host, self.port
 
     @property
     def local(self) -> bool:
         """Whether `daemon_url` is the daemon that these settings start. No other is shown the stored token."""
         host = urlsplit(self._address).hostname
         try:
-            return host in ("localhost", self.host) or ipaddress.ip_address(host or "").is_loopback
+            return host in ("localhost", self._place()[0]) or ipaddress.ip_address(host or "").is_loopback
         except ValueError:
             return False
 
@@ -137,6 +142,16 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         return address.port or (443 if address.scheme == "wss" else 80)
 
 
+class _Unplaced(Settings):
+    """They name no address, so a client goes where the state folder's daemon last listened."""
+
+    def _place(self) -> tuple[str, int]:
+        try:
+            return msgspec.json.decode((self.state_folder / ADDRESS_FILE).read_bytes(), type=tuple[str, int])
+        except (OSError, msgspec.DecodeError):
+            return self.host, self.port
+
+
 def load_settings(config: Path | None = None, **options: Any) -> Settings:
     """Options that are given win over `PENSRV_*` variables, and those over the TOML file. Raises `BadSettings`."""
     values = _checked(*_read_file(config))
@@ -147,7 +162,12 @@ def load_settings(config: Path | None = None, **options: Any) -> Settings:
             values |= _checked({field.name: value}, variable)
     given = {name: value for name, value in options.items() if value not in (None, ())}
     values |= _checked({name: str(v) if isinstance(v, Path) else v for name, v in given.items()}, "options")
-    return msgspec.convert(values, Settings, strict=False)
+    settings = msgspec.convert(values, Settings, strict=False)
+    placed = settings.url or "host" in values or (settings.port and "port" in values)
+    # With no folder named, a token of one's own or the system service's stands for the daemon at the usual address.
+    if placed or (not settings.state_dir and (settings.token or settings.system_token())):
+        return settings
+    return msgspec.convert(values, _Unplaced, strict=False)
 
 
 def system_token_file(port: int) -> Path:

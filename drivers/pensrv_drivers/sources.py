@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from pensrv_drivers.files import open_bytes
@@ -13,7 +14,7 @@ from pensrv_drivers.recordings import Timed, is_recording, parse_recording
 from pensrv_drivers.tablets.captures import is_capture, parse_capture
 from pensrv_drivers.tablets.overrides import Overrides
 from pensrv_protocol.ink import Pen, Sketch, Stroke
-from pensrv_protocol.messages import Cancel, Correct, Erase, Ink, Put, StoredStroke, Transform
+from pensrv_protocol.messages import Cancel, Configure, Correct, Erase, Ink, Put, StoredStroke, Teach, Transform
 
 FRAME_MS = 16
 POINT_MS = 8  # the pace of points without times
@@ -72,12 +73,21 @@ def _ink(id: str, stroke: Stroke, start: int, stop: int) -> Ink:
     return piece.as_ink(end=stop == len(x))
 
 
+def overruled(events: Iterable[Timed], chosen: Configure) -> Iterator[Timed]:
+    """The events, but none may change a domain or a profile that is chosen."""
+    fixed = {name: UNSET for name in ("domain", "profile") if getattr(chosen, name) is not UNSET}
+    return (Timed(ms, replace(event, **fixed) if isinstance(event, Configure) else event) for ms, event in events)
+
+
 def prefixed(events: Iterable[Timed], prefix: str) -> Iterator[Timed]:
     """The same drawing under other ids, to share a session. Whatever would act on the others' ink is left out."""
     for ms, event in events:
         if isinstance(event, Ink | Cancel):
             yield Timed(ms, replace(event, stroke=prefix + event.stroke))
-        elif isinstance(event, Erase | Transform | Correct):
+        elif isinstance(event, Correct):
+            spans = event.spans and [(prefix + id, first, last) for id, first, last in event.spans]
+            yield Timed(ms, replace(event, strokes=[prefix + id for id in event.strokes], spans=spans, ref=None))
+        elif isinstance(event, Erase | Transform | Teach):
             yield Timed(ms, replace(event, strokes=[prefix + id for id in event.strokes], ref=None))
         elif isinstance(event, Put):
             yield Timed(ms, Put([_renamed(stroke, prefix) for stroke in event.strokes]))
@@ -85,4 +95,5 @@ def prefixed(events: Iterable[Timed], prefix: str) -> Iterator[Timed]:
 
 def _renamed(stroke: StoredStroke, prefix: str) -> StoredStroke:
     correction = stroke.correction and replace(stroke.correction, group=prefix + stroke.correction.group)
-    return replace(stroke, id=prefix + stroke.id, correction=correction)
+    claims = tuple(replace(claim, group=prefix + claim.group) for claim in stroke.claims)
+    return replace(stroke, id=prefix + stroke.id, correction=correction, claims=claims)

@@ -8,23 +8,30 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pensrv.commands import options, tablet_options
+from pensrv.commands.tables import form_option
 
 if TYPE_CHECKING:
     from pensrv_clients.client import Client
+    from pensrv_protocol.messages import Example
+
+domain_option = click.option("--domain", metavar="NAME", help="Choose this domain for the session, and show symbols.")
 
 
 @click.command()
 @click.argument("session", default="pen")
-@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table", show_default=True)
+@form_option
+@domain_option
 @click.option("--ink", is_flag=True, help="Add the strokes, stored and live, to jsonl.")
 @click.option("--previews", is_flag=True, help="Also show guesses before pen-up.")
 @options.finding_the_daemon
-def watch(session: str, form: str, ink: bool, previews: bool, **given: Any) -> None:
-    """Print a session's shapes as they change, until Ctrl-C. The default session is "pen"."""
+def watch(session: str, form: str, domain: str | None, ink: bool, previews: bool, **given: Any) -> None:
+    """Print a session's shapes and symbols as they change, until Ctrl-C. The default session is "pen"."""
     from pensrv.exports import text
 
     async def run() -> None:
         async with _client(session, given, ink=ink, previews=previews) as client:
+            if domain is not None:
+                await client.configure(domain=domain)
             async for message in client:
                 click.echo(text.json_line(message) if form == "jsonl" else text.news(message), nl=False)
 
@@ -39,19 +46,36 @@ def watch(session: str, form: str, ink: bool, previews: bool, **given: Any) -> N
 def record(session: str, file: Path, force: bool, **given: Any) -> None:
     """Record a session to a file until Ctrl-C.
 
-    The file holds the board as it stands, then all ink and edits.
+    The file holds the board as it stands, then all ink and edits, and the examples of the session's profile.
     """
+    import asyncio
     import time
 
+    from pensrv.catalogue import Remote
+    from pensrv.exports.printable import printable
     from pensrv_clients import recorder
+    from pensrv_clients.settings import load_settings
     from pensrv_drivers.recordings import Timed, create_recording
+    from pensrv_protocol.errors import Refused
+
+    known: dict[str, list[Example]] = {}
+
+    async def examples_of(profile: str) -> "list[Example]":
+        try:
+            known[profile] = await asyncio.to_thread(Remote(load_settings(**given)).examples, profile)
+        except (Refused, ConnectionError) as why:  # the ink is still worth recording
+            if isinstance(why, Refused) and why.code == "not_found":
+                known[profile] = []
+            else:
+                click.echo(printable(f"Recording without the latest of profile {profile}: {why}"), err=True)
+        return known.get(profile, [])
 
     async def run() -> None:
         async with _client(session, given, ink=True) as client:
             with create_recording(file, force) as write:
                 click.echo(f"Recording session {session}. Ctrl-C stops.", err=True)
                 began = time.monotonic()
-                async for event in recorder.record(client):
+                async for event in recorder.record(client, examples_of):
                     write(Timed(round((time.monotonic() - began) * 1000, 1), event))
 
     _until_stopped(run())
@@ -63,15 +87,23 @@ def record(session: str, file: Path, force: bool, **given: Any) -> None:
 @click.option("--prefix", help="The prefix in a named session.  [default: a random one]")
 @click.option("--speed", type=click.FloatRange(0.001, 1e6), default=1.0, help="Times the real pace.  [default: 1]")
 @click.option("--fast", is_flag=True, help="Flat out, with no pauses.")
-@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table", show_default=True)
+@form_option
+@domain_option
 @tablet_options.overriding
 @options.finding_the_daemon
 def replay(
-    file: Path, session: str | None, prefix: str | None, speed: float, fast: bool, form: str, **given: Any
+    file: Path,
+    session: str | None,
+    prefix: str | None,
+    speed: float,
+    fast: bool,
+    form: str,
+    domain: str | None,
+    **given: Any,
 ) -> None:
     """Play a recording, or any file that `recognize` reads, into the daemon.
 
-    It prints the shapes at the end. Each sketch of a file gets a new session, unless --session names one.
+    It prints the shapes and symbols at the end. Each sketch of a file gets a new session, unless --session names one.
     """
     import asyncio
     import secrets
@@ -80,8 +112,9 @@ def replay(
     from pensrv.exports import text
     from pensrv.exports.page import Page
     from pensrv_drivers.files import BadFile
-    from pensrv_drivers.sources import events_of, prefixed, read_sources
+    from pensrv_drivers.sources import events_of, overruled, prefixed, read_sources
     from pensrv_protocol.errors import Refused
+    from pensrv_protocol.messages import Configure
 
     if prefix is not None and session is None:
         raise click.UsageError("--prefix goes with --session")
@@ -94,6 +127,9 @@ def replay(
             if session:
                 events = prefixed(events, f"{stem}{number}-" if number else stem)
             async with _client(name, given) as client:
+                if domain is not None:
+                    await client.request(chosen := Configure(domain=domain))
+                    events = overruled(events, chosen)
                 click.echo(f"Replaying into session {name}", err=True)
                 try:
                     reading = await player.replay(client, events, None if fast else speed)

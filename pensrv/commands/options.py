@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
+    from pensrv.catalogue import Catalogue
     from pensrv_recognizer.board import Board
 
 FILE = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
@@ -22,6 +23,16 @@ url = click.option("--url", help="A daemon elsewhere, such as wss://example.org.
 
 def finding_the_daemon(command: Callable[..., None]) -> Callable[..., None]:
     return config(host(port(url(state_dir(command)))))
+
+
+def catalogue(given: dict[str, Any], create: bool = False) -> "Catalogue":
+    """It stays open until the command ends. A group leaves its own options in the context's `obj`."""
+    from pensrv.catalogue import open_catalogue
+    from pensrv_clients.settings import load_settings
+
+    context = click.get_current_context()
+    chosen = (context.obj or {}) | {name: value for name, value in given.items() if value is not None}
+    return context.with_resource(open_catalogue(load_settings(**chosen), create))
 
 
 def board_maker(model: Path | None) -> "Callable[[Collection[str] | None], Board]":

@@ -41,6 +41,7 @@ def serve(**given: Any) -> None:
     from pensrv.journal.sqlite import SqliteJournal
     from pensrv.server.access import Access, keep_token
     from pensrv.server.daemon import Server, Service, allow_many_connections, bind, keep_collections_short, make_hub
+    from pensrv.server.private import leave_address
     from pensrv.server.tls import announce, load_tls
     from pensrv.server.tokens import Tokens
     from pensrv.systemd import manager
@@ -87,6 +88,8 @@ def serve(**given: Any) -> None:
     if not tls and not ipaddress.ip_address(host).is_loopback:
         log.warning("Other machines can connect, and tokens and ink travel unencrypted; see --tls-cert")
     name = settings.host if tls else host  # a certificate is made out to the name, and not to its address
+    if not settings.nats:  # a cluster is entered through its balancer
+        leave_address(settings.state_folder, name, port)
     here = Settings(host=name, port=port, state_dir=str(settings.state_folder))
     _show_link(here.board_link(FIRST_BOARD, access.token))
     token = "the one that you set" if settings.token else f"in {settings.state_folder / TOKEN_FILE}"

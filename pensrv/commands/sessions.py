@@ -1,14 +1,12 @@
 """`pensrv sessions`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from pensrv.commands import options, output
-
-if TYPE_CHECKING:
-    from pensrv.catalogue import Catalogue
+from pensrv.commands.tables import form_option, print_jsonl, print_table, when
 
 
 @click.group(invoke_without_command=True)
@@ -25,26 +23,15 @@ def sessions(context: click.Context, /, **given: Any) -> None:
 
 
 @sessions.command("list")
-@click.option("--format", "form", type=click.Choice(["table", "jsonl"]), default="table", show_default=True)
+@form_option
 @options.finding_the_daemon
 def list_sessions(form: str, **given: Any) -> None:
     """Show each session's size and last change."""
-    from datetime import datetime
-
-    from pensrv.exports.printable import printable
-    from pensrv.exports.text import json_line
-
-    summaries = _catalogue(given).summaries()
+    summaries = options.catalogue(given).summaries()
     if form == "jsonl":
-        click.echo("".join(map(json_line, summaries)), nl=False)
-        return
-    rows = [("session", "strokes", "rev", "changed")]
-    for each in summaries:
-        changed = f"{datetime.fromtimestamp(each.changed):%Y-%m-%d %H:%M:%S}"
-        rows.append((printable(each.name), str(each.strokes), str(each.rev), changed))
-    width = max(len(row[0]) for row in rows)
-    for name, strokes, rev, changed in rows:
-        click.echo(f"{name:<{width}}  {strokes:>7}  {rev:>7}  {changed}")
+        return print_jsonl(summaries)
+    rows = [(each.name, each.strokes, each.rev, when(each.changed)) for each in summaries]
+    print_table(("session", "strokes", "rev", "changed"), rows)
 
 
 @sessions.command()
@@ -52,10 +39,10 @@ def list_sessions(form: str, **given: Any) -> None:
 @output.choosing("jsonl")
 @options.finding_the_daemon
 def export(names: tuple[str, ...], form: str, folder: Path | None, **given: Any) -> None:
-    """Print or save sessions: as a sketch file with their shapes, or for another program."""
+    """Print or save sessions: as a sketch file with their shapes, symbols and labels, or for another program."""
     from pensrv.exports.page import as_page
 
-    output.deliver(map(as_page, map(_catalogue(given).export, names)), form, folder, ink=True)
+    output.deliver(map(as_page, map(options.catalogue(given).export, names)), form, folder, ink=True)
 
 
 @sessions.command()
@@ -63,15 +50,6 @@ def export(names: tuple[str, ...], form: str, folder: Path | None, **given: Any)
 @options.finding_the_daemon
 def delete(names: tuple[str, ...], **given: Any) -> None:
     """Delete sessions and their ink, for good."""
-    catalogue = _catalogue(given)
+    catalogue = options.catalogue(given)
     for name in names:
         catalogue.delete(name)
-
-
-def _catalogue(given: dict[str, Any]) -> "Catalogue":
-    from pensrv.catalogue import open_catalogue
-    from pensrv_clients.settings import load_settings
-
-    context = click.get_current_context()
-    settings = load_settings(**context.obj | {name: value for name, value in given.items() if value is not None})
-    return context.with_resource(open_catalogue(settings))

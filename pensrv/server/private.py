@@ -1,8 +1,18 @@
 """Writing the small files of the state folder."""
 
+import json
 import os
 import tempfile
+from contextlib import suppress
 from pathlib import Path
+
+from pensrv_clients.settings import ADDRESS_FILE
+
+
+def leave_address(state_folder: Path, host: str, port: int) -> None:
+    """For clients that name only the folder. It stays after a stop, so that they keep trying the same place."""
+    with suppress(OSError):  # a daemon must start on a full disk too
+        write_private(state_folder / ADDRESS_FILE, json.dumps([host, port]).encode())
 
 
 def write_private(path: Path, data: bytes) -> None:
