@@ -279,3 +279,11 @@ def test_bad_settings_get_one_line_without_the_password(options, cause):
     [message] = run("serve", "--device", "none", "--mqtt", *options).stderr.splitlines()
     assert cause in message
     assert "s3cr" not in message
+
+
+def test_a_feed_chooses_a_domain_and_a_profile(feed):
+    feed.send("configure", domain="circuit", profile="any")
+    feed.send("ink", stroke="a", end=True, **line())
+    assert feed.recv()["config"] == {"domain": "circuit", "profile": "any"}
+    assert owned(feed.recv()["symbols"]) == ["a"]
+    assert feed.ask("teach", strokes=["a"], label="bar")["taught"]

@@ -1,12 +1,12 @@
 """Acts on a whole profile, outside any session. Each raises `Refused` or `JournalError`, or is on disk at its end."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from pensrv.journal.base import JournalError
-from pensrv.profiles.book import Book, Lesson, unpack
+from pensrv.profiles.book import Lesson, unpack
 from pensrv.profiles.store import Profiles, StoredBook
 from pensrv.sessions.lane import finish, result_of
-from pensrv_protocol.codec import JSON, UNREADABLE, explain
+from pensrv_protocol.codec import JSON
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import Example
 
@@ -35,7 +35,7 @@ async def contents(profiles: Profiles, name: str) -> list[bytes]:
 async def add(profiles: Profiles, name: str, examples: Iterable[Example]) -> list[str]:
     """All of them or none. Returns their ids."""
     book = await profiles.open(name)
-    lessons = await result_of(lessons_of(book, examples))
+    lessons = await result_of(book.adding_all(examples))
     await _store(book, {lesson.id: lesson for lesson in lessons}.values())
     return [lesson.id for lesson in lessons]
 
@@ -55,19 +55,6 @@ async def delete(profiles: Profiles, name: str, id: str | None = None, label: st
         what = f"example {id!r:.80}" if label is None else f"label {label!r:.80}"
         raise Refused("not_found", f"profile {name} has no {what}")
     await _store(book, [book.removing(id) for id in ids], purge=True)
-
-
-def lessons_of(book: Book, examples: Iterable[Example]) -> Generator[None, None, list[Lesson]]:
-    """Raises `Refused`, with the number of the example, also if making it fails."""
-    lessons = []
-    try:
-        for example in examples:
-            lessons.append(book.adding(example))
-            yield
-    except UNREADABLE as error:
-        code = error.code if isinstance(error, Refused) else "bad_message"
-        raise Refused(code, f"example {len(lessons)}: {explain(error)}") from None
-    return lessons
 
 
 async def _store(book: StoredBook, lessons: Iterable[Lesson], purge: bool = False) -> None:

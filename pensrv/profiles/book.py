@@ -9,13 +9,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pensrv_protocol.codec import MSGPACK
+from pensrv_protocol.codec import MSGPACK, UNREADABLE, explain
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import Stroke
 from pensrv_protocol.messages import Example, check_name
 from pensrv_recognizer.teaching import profile as teaching
 
-MAX_BYTES = 32 * 2**20
+MAX_BYTES = 16 * 2**20
 
 unpack = msgspec.msgpack.Decoder(Example).decode
 
@@ -64,6 +64,18 @@ class Book:
         strokes = [Stroke(each.x, each.y, each.t, each.p, each.zoom) for each in example.strokes]
         teaching.check_example(teaching.Example(id, example.label, strokes))
         return Lesson(self.name, id, self.packed.get(id), MSGPACK.encode(replace(example, id=id, strokes=strokes)))
+
+    def adding_all(self, examples: Iterable[Example]) -> Generator[None, None, list[Lesson]]:
+        """Raises `Refused`, with the number of the example, also if making it fails."""
+        lessons = []
+        try:
+            for example in examples:
+                lessons.append(self.adding(example))
+                yield
+        except UNREADABLE as error:
+            code = error.code if isinstance(error, Refused) else "bad_message"
+            raise Refused(code, f"example {len(lessons)}: {explain(error)}") from None
+        return lessons
 
     def removing(self, id: str) -> Lesson:
         return Lesson(self.name, id, self.packed.get(id), None)

@@ -17,7 +17,7 @@ from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import Example
 from pensrv_recognizer.teaching.profile import MOST_EXAMPLES
 
-MAX_BODY_BYTES = 64 * 2**20  # a full profile, as JSON
+MAX_BODY_BYTES = 32 * 2**20  # a full profile, as JSON
 MAX_EXAMPLE_BYTES = 2 * 2**20  # the most points, with the longest numbers
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from pensrv.profiles.acts import lessons_of
 from pensrv.sessions import labelling
 from pensrv.sessions.canvas import Canvas, Work
 from pensrv.sessions.claims import claimed
@@ -33,7 +32,7 @@ def perform(canvas: Canvas, message: Edit, session: str, may_choose: Callable[[s
         case Teach():
             return labelling.teach(canvas, message, session)
         case Put():
-            return _put(canvas, message, session)
+            return _put(canvas, message, session, may_choose)
         case Configure():
             return _configure(canvas, message, may_choose)
 
@@ -63,14 +62,16 @@ def _moved(canvas: Canvas, message: Transform) -> Iterator[Change]:
             yield Change(id, entry, entry_after)
 
 
-def _put(canvas: Canvas, message: Put, session: str) -> Work:
+def _put(canvas: Canvas, message: Put, session: str, may_choose: Callable[[str | None], bool]) -> Work:
     if any(stroke.at for stroke in message.strokes):
         raise Refused("bad_message", "`put` takes whole strokes, without `at`")
     changes = (_placed(canvas, stroke) for stroke in {stroke.id: stroke for stroke in message.strokes}.values())
     if not message.examples and not message.forget:
         return (yield from canvas.apply(changes))
+    if not may_choose(canvas.config.profile):
+        raise Refused("unauthorized", "this token may set examples only in the profile with its session's name")
     book, config = yield from labelling.pupil(canvas, session)
-    added = yield from lessons_of(book, message.examples)
+    added = yield from book.adding_all(message.examples)
     removed = [book.removing(id) for id in book.packed.keys() & message.forget]
     return (yield from canvas.apply(changes, config, list({each.id: each for each in removed + added}.values())))
 
@@ -83,6 +84,8 @@ def _placed(canvas: Canvas, stroke: StoredStroke) -> Change:
     labelling.check_spans(stroke.id, stroke.claims, len(stroke.x))
     for claim in stroke.claims:
         check_label(claim.label)
+        if claim.domain == canvas.config.domain and not (current and claim in current.claims):
+            labelling.check_symbol_label(canvas, claim.label)
     ink, claims = packed_ink(stroke), claimed((), stroke.claims)
     entry = canvas.known(stroke.id) or canvas.new_entry(stroke)
     return Change(stroke.id, current, replace(entry, ink=ink, correction=correction, claims=claims))

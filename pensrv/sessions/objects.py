@@ -30,7 +30,8 @@ def objects_of(canvas: Canvas, symbols: Sequence[Shape]) -> Generator[None, None
             if first or last + 1 < len(canvas.entries[id].stroke().x)
         ]
         strokes, label = [numbers[id] for id in symbol.strokes], symbol.interpretations[0].label
-        objects.append(Labelled(strokes, label, spans=spans, from_=places.get(symbol.from_), to=places.get(symbol.to)))
+        start, end = places.get(symbol.from_), places.get(symbol.to)
+        objects.append(Labelled(strokes, label, spans=spans, from_=start, to=end, corrected=symbol.corrected))
         yield
     for correction, strokes in groups.items():
         label = correction.label

@@ -75,7 +75,7 @@ class Labelled(Struct, omit_defaults=True):
     spans: list[tuple[int, int, int]] = []  # a stroke, and its first and last point
     from_: int | None = field(name="from", default=None)  # the index of an object
     to: int | None = None
-    corrected: bool = False  # in a profile's file: the example came from a correction
+    corrected: bool = False  # a symbol or a profile's example that came from a correction
 
     def ranges(self, strokes: Sequence[Stroke]) -> list[tuple[int, int, int]]:
         """Its spans, and one for each whole stroke: those that no span names."""
