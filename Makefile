@@ -19,7 +19,7 @@ lint-js: node_modules/stamp
 	npm run --silent lint
 
 screenshot: .venv/dev.stamp
-	PYTHONPATH=tests:tests/recognizer $(BIN)/python tests/web/screenshot.py docs/whiteboard.png
+	PYTHONPATH=tests:tests/recognizer $(BIN)/python tests/web/screenshot.py docs
 
 node_modules/stamp: package.json
 	npm install --no-audit --no-fund
@@ -29,7 +29,7 @@ schema: .venv/run.stamp
 	$(BIN)/python -m pensrv_protocol.schema > docs/protocol.schema.json
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "pensrv needs Python 3.11 or later: make PYTHON=...")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "pensrv needs Python 3.15 or later: make PYTHON=...")'
 	$(PYTHON) -m venv .venv
 
 .venv/run.stamp: pyproject.toml | $(BIN)/pip

@@ -90,6 +90,12 @@ class Tab:
         for points in (sweep, sweep, sweep[::-1], sweep[::-1]):
             self.stroke(points, "middle")
 
+    def hover(self) -> None:
+        """Across the screen, with rests that let names appear."""
+        for step in range(100):
+            self.devtools.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": 240 + 8 * step, "y": 400})
+            time.sleep(0.15 * (step % 10 == 0))
+
     def measure(self, action: Callable[["Tab"], None]) -> tuple[float, float]:
         """The mean time between frames, and the page's own processor time in each, in milliseconds."""
         before = self._busy()
@@ -123,16 +129,19 @@ def compare(name: str, action: Callable[[Tab], None], empty: Tab, big: Tab, roun
 
 @click.command()
 @click.option("--rounds", default=5, show_default=True)
-def main(rounds: int) -> None:
+@click.option("--domain", help="Colour both boards by this domain's symbols.")
+def main(rounds: int, domain: str | None) -> None:
     if not (chromium := shutil.which("chromium")):
         raise click.ClickException("chromium is not on the PATH")
     with daemon() as served, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
         empty, big = Tab(browser, served, "empty"), Tab(browser, served, "big")
+        for tab in empty, big:
+            tab.page.evaluate("(domain) => board.session.configure({domain}).then(() => {})", domain)
         strokes = crowd()
         for start in range(0, len(strokes), 250):
             big.page.evaluate("(strokes) => board.session.put(strokes).then(() => {})", strokes[start : start + 250])
-        for name, tab in ("empty", empty), (f"{BIG_BOARD:,} strokes", big):
+        for name, tab in () if domain else (("empty", empty), (f"{BIG_BOARD:,} strokes", big)):
             tab.page.evaluate("board.view.pan(0, -2800)")  # to the crowd's edge, where boxes have room
             first, final = tab.snap_frames(rounds)
             show(f"pen-up to painted, {name}", f"median {first:.2f} frames; {final:.2f} to the final shape")
@@ -143,6 +152,8 @@ def main(rounds: int) -> None:
             time.sleep(3)  # tiles for the new zoom
             compare(f"frame time, drawing {where}", Tab.draw, empty, big, rounds)
             compare(f"frame time, panning {where}", Tab.pan, empty, big, rounds)
+            if domain:
+                compare(f"frame time, hovering {where}", Tab.hover, empty, big, rounds)
 
 
 if __name__ == "__main__":

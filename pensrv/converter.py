@@ -18,6 +18,7 @@ from pensrv_drivers.formats.detect import parse_ink
 from pensrv_drivers.formats.scale import extent
 from pensrv_drivers.formats.strokes import place
 from pensrv_protocol.codec import JSON
+from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import MAX_STROKES, Pen, Stroke
 
 REFUSED = 65
@@ -45,12 +46,12 @@ def strokes_of(data: bytes, path: Path) -> list[Stroke]:
 def main(direction: str, argument: str) -> int:
     logging.disable(logging.WARNING)  # what a file holds is no matter for the daemon's log
     data, out = sys.stdin.buffer.read(), sys.stdout.buffer
-    if direction == "out":
-        out.writelines(map(str.encode, document(as_page(data), argument)))
-        return 0
     try:
-        out.write(JSON.encode({"strokes": strokes_of(data, Path(argument))}))
-    except BadFile as why:
+        if direction == "out":
+            out.writelines(map(str.encode, document(as_page(data), argument)))
+        else:
+            out.write(JSON.encode({"strokes": strokes_of(data, Path(argument))}))
+    except (BadFile, Refused) as why:
         out.write(printable(why).encode())
         return REFUSED
     return 0

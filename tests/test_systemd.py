@@ -92,6 +92,16 @@ def test_the_system_unit_is_hardened(tmp_path):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+def test_a_clusters_unit_is_valid_and_as_hardened_and_haproxy_takes_its_file(tmp_path):
+    files = installed(tmp_path / "root", "cluster")
+    unit, system = files["pensrv@.service"], installed(tmp_path / "other", "system")["pensrv.service"]
+    assert f'ExecStart="{sys.executable}" -P -m pensrv serve --port %i\n' in unit.read_text()
+    assert unit.read_text().split("CapabilityBoundingSet")[1] == system.read_text().split("CapabilityBoundingSet")[1]
+    for check in (["systemd-analyze", "verify", unit], ["haproxy", "-c", "-q", "-f", files["haproxy.cfg"]]):
+        result = subprocess.run([program(check[0]), *check[1:]], capture_output=True, text=True)
+        assert (result.returncode, [line for line in result.stderr.splitlines() if "pensrv" in line]) == (0, [])
+
+
 def test_an_edited_file_is_replaced_only_by_force(tmp_path):
     rule = installed(tmp_path / "root", "udev")["70-pensrv.rules"]
     rule.write_text("mine")

@@ -27,7 +27,7 @@ class Member:
         self, folder: Path, name: str, port: int, command: Sequence[str | Path], env: Mapping[str, str] | None = None
     ) -> None:
         self.name, self.port, self.log = name, port, folder / f"{name}.log"
-        self._command = [program("setpriv", "util-linux"), "--pdeathsig", "TERM", *command]  # leave no orphans
+        self._command = [program("setpriv", "util-linux"), "--pdeathsig", "TERM", *command]  # it ends with this thread
         self._env = os.environ | dict(env or {})
         self.log.write_bytes(b"")
         self.start()

@@ -6,14 +6,19 @@ from pathlib import Path
 import click
 
 RELOAD_UDEV = ["udevadm control --reload", "udevadm trigger --subsystem-match=input"]
+RELOAD_SYSTEM = ["systemd-sysusers /etc/sysusers.d/pensrv.conf", "systemctl daemon-reload", *RELOAD_UDEV]
 TAKE_EFFECT = {
     "user": ["systemctl --user daemon-reload"],
-    "system": ["systemd-sysusers /etc/sysusers.d/pensrv.conf", "systemctl daemon-reload", *RELOAD_UDEV],
+    "system": RELOAD_SYSTEM,
+    "cluster": RELOAD_SYSTEM,
     "udev": RELOAD_UDEV,
 }
 NEXT = {
     "user": "Start it with: systemctl --user enable --now pensrv",
     "system": "Start it with: systemctl enable --now pensrv\nLet a user in with: usermod -aG pensrv USER",
+    "cluster": "Put `nats` in /etc/pensrv/config.toml, and the secrets in /etc/pensrv/token and /etc/pensrv/nats-token\n"
+    "Start a daemon on each port with: systemctl enable --now pensrv@8771 pensrv@8772 pensrv@8773\n"
+    "Give HAProxy /etc/pensrv/haproxy.cfg",
     "udev": "Check the result with: pensrv devices",
 }
 
@@ -26,7 +31,8 @@ def install(what: str, root: Path | None, force: bool) -> None:
     """Install the systemd units or the udev rule.
 
     `user` is a service of your own. `udev` lets it read tablets, and needs root. `system` is a service for the whole
-    machine, with the rule, and needs root. Nothing is started.
+    machine, with the rule, and needs root. So does `cluster`: a template unit for a cluster's daemons, and HAProxy's
+    configuration. Nothing is started.
     """
     import os
     import subprocess
@@ -40,7 +46,7 @@ def install(what: str, root: Path | None, force: bool) -> None:
         raise click.ClickException("systemd and udev are Linux's")
     elif what != "user" and os.geteuid():
         raise click.ClickException(f"this needs root: sudo {sys.executable} -m pensrv install {what}")
-    elif what == "system":
+    elif what in ("system", "cluster"):
         units.check_reachable()
     for path, text in files.items():
         if not force and path.exists() and path.read_bytes() != text.encode():

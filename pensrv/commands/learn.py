@@ -1,27 +1,28 @@
-"""`pensrv train` and `pensrv evaluate`."""
+"""`pensrv train`."""
 
-from collections.abc import Iterator
+import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from pensrv.commands import options
+from pensrv.commands import evaluate, options
 
-if TYPE_CHECKING:
-    from pensrv_protocol.ink import Sketch
+COMPOSED = ("circuit", "logic", "flowchart")
+DIAGRAMS = 1500  # composed at an effort of 1
 
 
-def _labelled(files: tuple[Path, ...]) -> "Iterator[Sketch]":
-    from pensrv_drivers.files import BadFile
-    from pensrv_drivers.formats.detect import read_ink
+def _writable(context: click.Context, option: click.Parameter, path: Path) -> Path:
+    """Checked now, and not after minutes of training."""
+    if not path.parent.is_dir():
+        raise click.UsageError(f"{path.parent}: no such folder")
+    if not path.exists() and not os.access(path.parent, os.W_OK):
+        raise click.UsageError(f"{path.parent}: the folder is not writable")
+    return path
 
-    for path in files:
-        for number, sketch in enumerate(read_ink(path), 1):
-            for stroke in (stroke for thing in sketch.objects for stroke in thing.strokes):
-                if not 0 <= stroke < len(sketch.strokes):
-                    raise BadFile(path, f"an object names stroke {stroke}, which is not there", f"sketch {number}")
-            yield sketch
+
+output = click.option(
+    "--output", required=True, type=click.Path(dir_okay=False, writable=True, path_type=Path), callback=_writable
+)
 
 
 class Train(click.Group):
@@ -38,32 +39,65 @@ def train() -> None:
 
 @train.command()
 @click.argument("files", nargs=-1, type=options.FILE)
-@click.option("--output", required=True, type=click.Path(dir_okay=False, writable=True, path_type=Path))
-@click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
-@click.option("--effort", type=click.FloatRange(0, 10), default=1.0, show_default=True, help="Scales the examples.")
+@output
+@evaluate.seed
+@evaluate.effort
 def shapes(files: tuple[Path, ...], output: Path, seed: int, effort: float) -> None:
     """Learn shapes, handwriting and grouping from FILES and from generated ink."""
+    from pensrv.commands.labelled import labelled
     from pensrv_recognizer.model import save
     from pensrv_recognizer.training import recipe
 
-    if not output.parent.is_dir():
-        raise click.UsageError(f"{output.parent}: no such folder")
-    save(recipe.train(list(_labelled(files)), seed, effort), output)
+    save(recipe.train(list(labelled(files)), seed, effort), output)
 
 
-@click.command()
-@click.argument("files", nargs=-1, required=True, type=options.FILE)
-@options.model
-def evaluate(files: tuple[Path, ...], model: Path | None) -> None:
-    """Score a model on labelled sketch files or InkML, with a confusion matrix."""
+@train.command()
+@click.argument("files", nargs=-1, type=options.FILE)
+@output
+@evaluate.method
+@evaluate.loose
+@evaluate.without
+@click.option("--compose", type=click.Choice(COMPOSED), help="Learn from generated diagrams of this kind too.")
+@click.option("--lend", multiple=True, type=options.FILE, help="Its handwriting and shapes go into those diagrams.")
+@evaluate.seed
+@evaluate.effort
+def domain(
+    files: tuple[Path, ...],
+    output: Path,
+    method: str,
+    loose: tuple[str, ...],
+    without: tuple[str, ...],
+    compose: str | None,
+    lend: tuple[Path, ...],
+    seed: int,
+    effort: float,
+) -> None:
+    """Learn a domain's symbols from FILES, and report how well writers who were held out are read.
+
+    The daemon offers the model as NAME once it is in its state folder as domains/NAME.npz.
+    """
+    if not files and not compose:
+        raise click.UsageError("give labelled FILES, or --compose")
+    if lend and not compose:
+        raise click.UsageError("--lend goes with --compose")
+
     from tqdm import tqdm
 
-    from pensrv import oneshot
-    from pensrv_recognizer.evaluation import Confusion
+    from pensrv.commands.labelled import diagrams, labelled
+    from pensrv.exports.printable import printable
+    from pensrv_recognizer.symbols.domain import save
+    from pensrv_recognizer.training import composers
+    from pensrv_recognizer.training.domains import recipe, reports
 
-    new_board, confusion = options.board_maker(model), Confusion()
-    for sketch in tqdm(_labelled(files), unit=" sketches", delay=2, leave=False, disable=None):
-        confusion.add(sketch, oneshot.read(new_board(None), sketch.strokes).shapes)
-    if not confusion.counts:
-        raise click.ClickException("no object in these files has a shape's label, or `text`")
-    click.echo(confusion.report())
+    sketches, composed = diagrams(files, without), []
+    if compose:
+        count = max(round(DIAGRAMS * effort), 20)
+        drawn = composers.compose(compose, count, list(labelled(lend)), seed)
+        composed = list(tqdm(drawn, "composing", count, leave=False, disable=None))
+    labels = {thing.label for sketch in sketches + composed for thing in sketch.objects}
+    for label in sorted(set(loose) - labels):
+        raise click.UsageError(f"--loose {label}: no object has this label")
+    trained = recipe.train(sketches, method, (*recipe.LOOSE, *loose), composed, seed, effort)
+    save(trained.domain, output)
+    click.echo(f"Wrote {printable(output)}, with the labels {', '.join(trained.domain.vocabulary.labels)}.\n")
+    click.echo(reports.by_writer(trained.scores))

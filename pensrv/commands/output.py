@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pensrv.exports.formats import MEDIA_TYPES, document
+from pensrv.exports.formats import MEDIA_TYPES, document, filename
 
 if TYPE_CHECKING:
     from pensrv.exports.page import Page
@@ -54,7 +54,7 @@ def _save(pages: Iterable["Page"], form: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for number, page in enumerate(pages, 1):
         name = re.sub(r"[^\w-]+", "-", str(page.id))[:50]
-        path = folder / f"{number}-{name}.{form}"
+        path, pieces = folder / filename(f"{number}-{name}", form), document(page, form)
         with path.open("w", encoding="utf-8", errors="replace") as file:
-            file.writelines(document(page, form))
+            file.writelines(pieces)
         click.echo(path)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from pensrv.exports import paths
 from pensrv.exports.page import Page
 from pensrv_protocol.ink import Pen, Stroke
+from pensrv_protocol.messages import StoredStroke
 from pensrv_protocol.results import Shape
 
 INK = "#1e1e1e"
@@ -120,9 +121,18 @@ def figures(page: Page) -> list[Figure]:
 def _figure(id: str, shape: Shape, strokes: dict[str, Stroke]) -> Figure:
     best = shape.interpretations[0]
     fit, ink = shape.tidy or best, [strokes[each] for each in shape.strokes]
-    if best.path and all(isinstance(stroke.meta, dict) and stroke.meta.get("keep") is True for stroke in ink):
+    if best.path and (all(map(_kept, ink)) or any(map(_highlights, ink))):
         return Figure(id, "unknown", ink, {}, None)
     return Figure(id, best.label, ink, fit.geometry or {}, fit.path)
+
+
+def _kept(stroke: Stroke) -> bool:
+    return isinstance(stroke.meta, dict) and stroke.meta.get("keep") is True
+
+
+def _highlights(stroke: Stroke) -> bool:
+    """As on the whiteboard: translucent ink marks other ink, unless someone has labelled it."""
+    return bool(Pen.of(stroke.meta).opacity) and not (isinstance(stroke, StoredStroke) and stroke.correction)
 
 
 def within(point: complex, box: Box) -> complex:

@@ -1,4 +1,4 @@
-"""A page as InkML: the ink as it was drawn, and a labelled group for each shape."""
+"""A page as InkML: the ink as it was drawn, and a labelled group for each symbol, or else each shape."""
 
 import math
 from collections.abc import Iterator
@@ -27,11 +27,17 @@ def write(page: Page) -> Iterator[str]:
         text = ",".join(" ".join(map(decimal, point)) for point in zip(*columns.values()))
         references = f'contextRef="#{"".join(columns)}" brushRef="#pen{pens[Pen.of(stroke.meta)]}"'
         yield f'<trace xml:id="t{number}" {references}>{text}</trace>\n'
-    for shape in page.reading.shapes:
+    for shape in page.reading.symbols or page.reading.shapes:
         label = f'<annotation type="truth">{xml_text(shape.interpretations[0].label)}</annotation>'
-        views = "".join(f'<traceView traceDataRef="#t{numbers[id]}"/>' for id in shape.strokes)
+        spans = shape.spans or [(id, 0, len(strokes[id].x) - 1) for id in shape.strokes]
+        views = "".join(_view(numbers[id], first, last, len(strokes[id].x)) for id, first, last in spans)
         yield f"<traceGroup>{label}{views}</traceGroup>\n"
     yield "</ink>\n"
+
+
+def _view(number: int, first: int, last: int, count: int) -> str:
+    part = f' from="{first + 1}" to="{last + 1}"' if last - first + 1 < count else ""
+    return f'<traceView traceDataRef="#t{number}"{part}/>'
 
 
 def _columns(stroke: Stroke) -> dict[str, list[float]]:

@@ -26,9 +26,10 @@ class Page(NamedTuple):
 class _Stored(Reading):
     id: str
     strokes: list[StoredStroke]
+    objects: Sequence[Labelled] = ()
 
 
 def as_page(line: bytes) -> Page:
     """From a session as the daemon gives it in JSON."""
     sketch = msgspec.json.decode(line, type=_Stored)
-    return Page(sketch.id, sketch.strokes, sketch)
+    return Page(sketch.id, sketch.strokes, sketch, sketch.objects)

@@ -1,5 +1,6 @@
 """Keeping other people's text from steering a terminal or breaking a document."""
 
+import json
 from html import escape
 
 
@@ -13,3 +14,8 @@ def printable(text: object) -> str:
 def xml_text(text: object) -> str:
     """Safe between tags and within quotes."""
     return escape(printable(text))
+
+
+def quoted(text: object) -> str:
+    """Safe in a line comment of any program: in ASCII, on one line, and with no backslash at its end."""
+    return json.dumps(str(text)[:200])

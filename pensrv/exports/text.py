@@ -9,7 +9,7 @@ from pensrv_protocol.messages import Error, Preview, ServerMessage, Snapshot, Up
 from pensrv_protocol.results import Interpretation, Shape
 
 COLUMNS = "  {:<18} {:<22} {:>10}  {:<18} {}"
-LISTED_STROKES = 6
+LISTED = 6
 
 
 def json_line(value: object) -> str:
@@ -26,17 +26,22 @@ def jsonl(pages: Iterable[Page], ink: bool) -> Iterator[str]:
 
 def table(pages: Iterable[Page]) -> Iterator[str]:
     for page in pages:
-        heading = _line("shape", "label", "confidence", "strokes", "notes")
-        yield f"{printable(page.id)}\n" + heading + "".join(map(_row, page.reading.shapes))
+        symbols = _rows("symbol", page.reading.symbols) if page.reading.symbols else ""
+        yield f"{printable(page.id)}\n" + _rows("shape", page.reading.shapes) + symbols
+
+
+def _rows(heading: str, shapes: list[Shape]) -> str:
+    return _line(heading, "label", "confidence", "strokes", "notes") + "".join(map(_row, shapes))
 
 
 def news(message: ServerMessage) -> str:
     """What a message means to someone who watches a session: any number of lines."""
     if isinstance(message, Snapshot):
-        return f"rev {message.rev}: the board has {len(message.shapes)} shapes\n" + "".join(map(_row, message.shapes))
+        rows = "".join(map(_row, (*message.shapes, *message.symbols)))
+        return f"rev {message.rev}: the board has {len(message.shapes)} shapes\n" + rows
     if isinstance(message, Update):
         gone = "".join(_line(id, "(removed)", "", "", "") for id in message.removed)
-        return f"rev {message.rev}\n" + gone + "".join(map(_row, message.shapes))
+        return f"rev {message.rev}\n" + gone + "".join(map(_row, (*message.shapes, *message.symbols)))
     if isinstance(message, Preview):
         best = message.interpretations[0]
         return _line(
@@ -51,11 +56,14 @@ def _row(shape: Shape) -> str:
     best, *others = shape.interpretations
     links = {"from": shape.from_, "to": shape.to, "of": shape.of}
     notes = [f"{link} {id}" for link, id in links.items() if id]
+    if shape.connects and not notes:
+        notes.append(f"connects {_listed(shape.connects)}")
     notes += [f"or {other.label} {other.confidence:.0%}" for other in others[:2] if other.confidence >= 0.05]
-    strokes = ",".join(shape.strokes[:LISTED_STROKES])
-    if len(shape.strokes) > LISTED_STROKES:
-        strokes += f" +{len(shape.strokes) - LISTED_STROKES}"
-    return _line(shape.id, _name(best), f"{best.confidence:.0%}", strokes, ", ".join(notes))
+    return _line(shape.id, _name(best), f"{best.confidence:.0%}", _listed(shape.strokes), ", ".join(notes))
+
+
+def _listed(ids: list[str]) -> str:
+    return ",".join(ids[:LISTED]) + (f" +{len(ids) - LISTED}" if len(ids) > LISTED else "")
 
 
 def _name(reading: Interpretation) -> str:

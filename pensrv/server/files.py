@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from pensrv import converter
-from pensrv.exports.formats import MEDIA_TYPES
+from pensrv.exports.formats import MEDIA_TYPES, filename
 from pensrv.exports.printable import printable
 from pensrv.server import page
 from pensrv.server.access import Access
@@ -39,16 +39,16 @@ def routes(access: Access, hub: Hub) -> list[BaseRoute]:
             raise Refused("bad_message", f"there is no format {form!r:.40}; the formats are {', '.join(MEDIA_TYPES)}")
         async with turns:
             document = await asyncio.to_thread(_convert, await shelving.export(hub, name), "out", form)
-        headers = page.HEADERS | {"Content-Disposition": f'attachment; filename="{name}.{form}"'}
+        headers = page.HEADERS | {"Content-Disposition": f'attachment; filename="{filename(name, form)}"'}
         return trickled([document], MEDIA_TYPES[form], headers)
 
     async def convert(request: Request) -> Response:
         access.check_session(bearer(request), request.path_params["name"], draw=True)
         check_session_name(request.path_params["name"])
-        filename = printable(request.query_params.get("filename") or "the file")[-200:]
-        body = await read_body(request, MAX_FILE_BYTES, f"{filename}: a file")
+        called = printable(request.query_params.get("filename") or "the file")[-200:]
+        body = await read_body(request, MAX_FILE_BYTES, f"{called}: a file")
         async with turns:
-            return trickled([await asyncio.to_thread(_convert, [body], "in", filename)], "application/json")
+            return trickled([await asyncio.to_thread(_convert, [body], "in", called)], "application/json")
 
     return [
         Route("/v1/sessions/{name}/export", export),

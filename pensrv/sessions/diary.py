@@ -33,7 +33,7 @@ class Shelf:
     fingerprint: str  # of the recognizer
     unsaved: int = 0
     failing: int = 0
-    on_overtaken: Callable[[str], None] = lambda name: None
+    on_abandoned: Callable[["Diary"], None] = lambda diary: None
 
 
 class Diary:
@@ -44,7 +44,7 @@ class Diary:
         self.unsaved = 0
         self.abandoned = False
         self._shelf = shelf
-        self._name = name
+        self.name = name
         self._report = report
         self._last = self._length = self._compact_length = 0
         self._records: list[bytes] = []
@@ -67,11 +67,17 @@ class Diary:
         restorer = Restorer(document, self._shelf.fingerprint)
         async with self._attempt:
             self._last = self._length = self._compact_length = 0
-            await self._shelf.journal.claim(self._name)
-            async for last, record in self._shelf.journal.read(self._name):
-                self._last = last
-                self._length += len(record)
-                await finish(restorer.take(record))
+            try:
+                if self.abandoned:
+                    raise Overtaken
+                await self._shelf.journal.claim(self.name)
+                async for last, record in self._shelf.journal.read(self.name):
+                    self._last = last
+                    self._length += len(record)
+                    await finish(restorer.take(record))
+            except Unreachable:
+                self.abandon()  # a client that is hung up on tries again, and one that is refused does not
+                raise
         await finish(restorer.finish())
 
     def check_room(self) -> None:
@@ -114,7 +120,7 @@ class Diary:
     async def delete(self) -> None:
         """Raises `JournalError`."""
         async with self._attempt:
-            await self._shelf.journal.delete(self._name)
+            await self._shelf.journal.delete(self.name)
             self._last = 0
             self._discard()
 
@@ -136,12 +142,14 @@ class Diary:
     async def outdated(self) -> bool:
         """Whether another daemon has written the log. Raises `JournalError`."""
         async with self._attempt:
-            return not self._doubtful and await self._shelf.journal.last(self._name) != self._last
+            return not self._doubtful and await self._shelf.journal.last(self.name) != self._last
 
     def abandon(self) -> None:
-        """The session is another daemon's. Nothing more is stored or called saved, so clients will send it there."""
-        self.abandoned = True
-        self._discard()
+        """Leave the session to another daemon. Nothing more is stored or called saved, so clients send it again."""
+        if not self.abandoned:
+            self.abandoned = True
+            self._discard()
+            self._shelf.on_abandoned(self)
 
     def _discard(self) -> None:
         self._records, self._compact, self._doubtful = [], None, None
@@ -152,7 +160,7 @@ class Diary:
         if self.abandoned:
             return self._discard()
         self._summary = self._summarize(document)
-        self._writer = self._writer or asyncio.create_task(self._keep_writing(), name=f"diary {self._name}")
+        self._writer = self._writer or asyncio.create_task(self._keep_writing(), name=f"diary {self.name}")
 
     async def _keep_writing(self) -> None:
         while self._records or self._compact or self._doubtful:
@@ -165,9 +173,8 @@ class Diary:
         try:
             await self._append(append)
         except JournalError as error:
-            if isinstance(error, Overtaken) and not self.abandoned:
+            if isinstance(error, Overtaken):
                 self.abandon()
-                self._shelf.on_overtaken(self._name)
             if self.abandoned:
                 return None
             if isinstance(error, Unreachable):
@@ -207,4 +214,4 @@ class Diary:
         self._shelf.unsaved += size
 
     def _summarize(self, document: Document) -> Summary:
-        return Summary(self._name, document.rev, len(document.canvas.entries), time.time())
+        return Summary(self.name, document.rev, len(document.canvas.entries), time.time())

@@ -20,8 +20,12 @@ def shipped() -> Path:
 def files(what: str) -> dict[Path, str]:
     """The text for each path. Units start this very Python, wherever it is installed."""
     places = {"70-pensrv.rules": Path("/etc/udev/rules.d/70-pensrv.rules")}
-    if what == "system":
+    if what in ("system", "cluster"):
         places["pensrv.sysusers"] = Path("/etc/sysusers.d/pensrv.conf")
+    if what == "cluster":
+        places["cluster/pensrv@.service"] = Path("/etc/systemd/system/pensrv@.service")
+        places["cluster/haproxy.cfg"] = Path("/etc/pensrv/haproxy.cfg")
+    elif what == "system":
         places |= {name: Path("/etc/systemd/system", name) for name in ("pensrv.service", "pensrv.socket")}
     elif what == "user":
         folder = platformdirs.user_config_path() / "systemd" / "user"

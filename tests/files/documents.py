@@ -12,6 +12,7 @@ from pensrv_drivers.formats.detect import read_ink
 from pensrv_protocol.ink import Stroke
 from pensrv_protocol.results import Interpretation, Reading, Shape
 
+DRAWINGS = ("svg", "inkml", "json", "excalidraw", "drawio")
 RED = {"color": "#c92a2a", "width": 3}
 POINTS = '<traceFormat><channel name="X" units="px"/><channel name="Y" units="px"/>{}</traceFormat>'
 

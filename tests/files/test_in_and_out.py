@@ -5,7 +5,7 @@ import json
 
 import httpx
 import pytest
-from documents import RED, inkml, notebook, trace
+from documents import DRAWINGS, RED, inkml, notebook, trace
 from kit import PATIENCE, line, ring, run, write_sketches
 
 from pensrv.exports.formats import MEDIA_TYPES
@@ -58,7 +58,7 @@ def test_a_listener_may_export_its_own_session_but_not_convert(http, join):
     assert [answer.status_code for answer in answers] == [200, 200, 401, 401, 401]
 
 
-@pytest.mark.parametrize("form", MEDIA_TYPES)
+@pytest.mark.parametrize("form", DRAWINGS)
 def test_http_and_the_command_line_export_alike(http, join, local, form):
     join().draw("a", ring(), meta=RED)
     answer = http.get("s/export", params={"format": form})

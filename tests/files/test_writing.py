@@ -10,11 +10,10 @@ from xml.etree import ElementTree
 
 import msgspec
 import pytest
-from documents import RED, diagram, points, read, shape, written
+from documents import DRAWINGS, RED, diagram, points, read, shape, written
 from kit import by_id
 
 from pensrv.exports.figures import figures
-from pensrv.exports.formats import MEDIA_TYPES
 from pensrv.exports.page import Page
 from pensrv.exports.paths import flattened
 from pensrv_protocol.ink import Stroke
@@ -108,7 +107,7 @@ def test_bad_meta_is_ignored_and_names_stay_text(form, meta):
         assert SHADY.replace("\0", r"\x00") in texts
 
 
-@pytest.mark.parametrize("form", MEDIA_TYPES)
+@pytest.mark.parametrize("form", DRAWINGS)
 def test_an_empty_page_is_a_whole_document(form):
     assert len(parsed(Page("empty", [], Reading([], [])), form))
 
@@ -129,3 +128,19 @@ def test_light_ink_is_thinner_and_kept_ink_is_not_snapped():
     [light] = figures(alone(found, Stroke([0, 9], [0, 0], p=[0, 0.5], meta={"width": 10})))
     [kept] = figures(alone(found, Stroke([0, 9], [0, 0], meta={"keep": True})))
     assert (light.look.width, light.path, kept.path) == (pytest.approx(7), "M0 0L9 0", None)
+
+
+def test_a_highlighter_stays_ink():
+    found = Shape("s0", ["0"], [Interpretation("line", 1, {"points": [[0, 0], [9, 0]]}, "M0 0L9 0")])
+    assert figures(alone(found, Stroke([0, 9], [0, 0], meta={"opacity": 0.4})))[0].path is None
+
+
+@pytest.mark.parametrize("label", [SHADY, "rectangle "])
+def test_a_taught_shape_stays_ink_under_its_label(label):
+    found = Shape("s0", ["0"], [Interpretation(label, 1, {"box": [0, 0, 9, 5]}, taught=True)])
+    page, shown = alone(found, Stroke([0, 9], [0, 5])), label.replace("\0", r"\x00")
+    group = parsed(page, "svg").find("{*}g")
+    assert (group.get("data-label"), group[0].get("d")) == (shown, "M0 0L9 5")
+    assert parsed(page, "inkml").find("{*}traceGroup/{*}annotation").text == shown
+    assert [element["type"] for element in parsed(page, "excalidraw")["elements"]] == ["freedraw"]
+    assert style(parsed(page, "drawio").find(".//mxCell[@vertex]"))["shape"].startswith("stencil(")

@@ -40,7 +40,8 @@ def lessons():
 
 def test_the_five_features():
     expected = [[2, 1, 0, 0, 1], [1, 0.5, math.pi / 2, 1, 1], [2**0.5, 2**0.5, math.pi / 4, 0.5**0.5, 0]]
-    assert features(sheet_of([0, 2, 2 + 1j, 3 + 2j])) + [0, 0, 0.2, 0, 0] == pytest.approx(np.array(expected), abs=2e-3)
+    seam = np.array([0, 0, 0.2, 0, 0])
+    assert features(sheet_of([0, 2, 2 + 1j, 3 + 2j])) + seam == pytest.approx(np.array(expected), abs=2e-3)
 
 
 def test_a_chain_worked_by_hand():
@@ -101,7 +102,7 @@ def test_it_learns_circuits_and_that_wires_follow_parts(lessons):
     def right(model):
         return np.concatenate([model.decode(features(sheet))[0] == labels for sheet, _, labels in tests]).mean()
 
-    assert right(model) > max(0.4, right(baseline(model)), right(fit(lessons[:70], vocabulary, rounds=0)))
+    assert right(model) > max(0.4, right(baseline(model)), right(fit(lessons[:70], vocabulary, effort=0)))
     assert vocabulary.labels[model.successions[vocabulary.labels.index("resistor")].argmax()] == "wire"
 
 

@@ -80,3 +80,33 @@ test("redo retraces undo, across steps that went out and steps that did not", as
   await session.flush();
   assert.deepEqual([...session.strokes.keys()].sort(), [ref, unsent].sort());
 });
+
+test("symbols own parts of strokes, for those who join later too", async (context) => {
+  const name = newId();
+  const session = join(context, name);
+  session.configure({ domain: "blank" });
+  const [{ ref: a }, { ref: b }] = await Promise.all([session.draw(line(0)), session.draw(line(30))]);
+  await session.correctSymbol([[a, 0, 9], b], "fuse");
+  await session.correctSymbol([[a, 5, 19]], "wire");
+  const late = join(context, name);
+  await caughtUp(late);
+  const labels = (each, id) => each.symbolsOf(id).map((symbol) => symbol.interpretations[0].label);
+  for (const each of [session, late]) {
+    assert.deepEqual([labels(each, a).sort(), labels(each, b)], [["fuse", "wire"], ["fuse"]]);
+    assert.deepEqual(each.symbolsOf(b)[0].spans[0], [a, 0, 4]);
+  }
+  const changed = [];
+  session.on("change", (ids) => changed.push(...ids));
+  await session.configure({ domain: null });
+  assert.deepEqual([session.symbols.size, labels(session, a), session.config.domain], [0, [], undefined]);
+  assert.deepEqual(new Set(changed), new Set([a, b]));
+});
+
+test("teaching names a shape, and takes the session's own profile", async (context) => {
+  const session = join(context, newId());
+  const { ref } = await session.draw(line(0));
+  const taught = new Promise((resolve) => session.on("taught", resolve));
+  await Promise.all([session.teach([ref], "ledge"), taught]);
+  const [{ label, taught: flag }] = session.shapeOf(ref).interpretations;
+  assert.deepEqual([label, flag, session.config.profile], ["ledge", true, session.name]);
+});

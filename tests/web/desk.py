@@ -101,6 +101,26 @@ class Desk:
             self.drag(shaken(path), **how)
         return self
 
+    def send(self, *paths, **meta):
+        """Ink at once, as a script would draw it. Returns the strokes' ids."""
+        inks = [{"x": z.real.tolist(), "y": z.imag.tolist(), "meta": meta} for z in paths]
+        return self.ask(f"Promise.all({inks}.map(async (ink) => (await board.session.draw(ink)).ref))")
+
+    def choose(self, domain):
+        self.click("Domain")
+        self.click(domain)
+        self.page.locator("#domain-name", has_text=domain).wait_for()
+        return self.settle()
+
+    def invite(self, button):
+        """A new link. The panel that made it stays open."""
+        if not self.page.locator("#sharing").is_visible():
+            self.click("Share")
+        old = (field := self.page.locator("#link")).input_value()
+        self.click(button)
+        until(lambda: field.input_value() != old)
+        return field.input_value()
+
     def tap(self, z):
         self.drag(np.array([z]))
 

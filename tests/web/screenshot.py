@@ -1,4 +1,4 @@
-"""Draws the README's picture on the real page: `make screenshot`."""
+"""Draws the docs' pictures on the real page, into a folder: `make screenshot`."""
 
 import shutil
 import sys
@@ -6,6 +6,7 @@ import sys
 from desk import QUIET, SIZE, Desk
 from plain_ink import arrow, box, ring, shaken, through
 from playwright.sync_api import sync_playwright
+from schematic import circuit
 
 from pensrv.testing import Daemon
 from pensrv_recognizer.training.hand import Dice, Hand
@@ -34,13 +35,21 @@ FLOWCHART = [
 ]
 
 
-def sketch(desk):
+def flowchart(desk):
     for color, paths in FLOWCHART:
-        for seed, path in enumerate(paths):
-            z = shaken(path, seed, 1.0) if color else path
-            ink = {"x": z.real.tolist(), "y": z.imag.tolist(), "meta": {"color": color or "", "width": 2.5}}
-            desk.ask(f"board.session.draw({ink})")
-    desk.settle()
+        ink = [shaken(path, seed, 1.0) if color else path for seed, path in enumerate(paths)]
+        desk.send(*ink, color=color or "", width=2.5)
+    desk.settle().click("Lasso")
+    desk.tap(770 + 590j)
+    desk.click("Pen")
+
+
+def schematic(desk):
+    desk.choose("Circuit").click("Names")
+    paths = [path for _, piece in circuit() for path in piece]
+    desk.send(*(shaken(path, seed, 0.6) for seed, path in enumerate(paths)), width=3)
+    desk.settle().tap(926 + 370j)
+    desk.page.wait_for_timeout(300)  # for the legend
 
 
 if __name__ == "__main__":
@@ -49,13 +58,12 @@ if __name__ == "__main__":
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
             context = browser.new_context(viewport=SIZE, device_scale_factor=1.5)
-            desk = Desk(context, f"{daemon.url.replace('ws', 'http', 1)}/#board=plans&token={daemon.token}").settle()
-            sketch(desk)
-            desk.click("Lasso")
-            desk.tap(770 + 590j)
-            desk.click("Pen")
-            desk.page.mouse.move(0, 0)
-            desk.frames()
-            desk.page.screenshot(path=sys.argv[1])
+            for name, board, sketch in ("whiteboard", "plans", flowchart), ("circuit", "bench", schematic):
+                link = f"{daemon.url.replace('ws', 'http', 1)}/#board={board}&token={daemon.token}"
+                desk = Desk(context, link).settle()
+                sketch(desk)
+                desk.page.mouse.move(0, 0)
+                desk.frames()
+                desk.page.screenshot(path=f"{sys.argv[1]}/{name}.png")
     finally:
         daemon.stop()

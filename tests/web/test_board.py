@@ -35,12 +35,6 @@ def status(desk):
     return desk.page.locator("#status").text_content()
 
 
-def invite(desk, button):
-    desk.click("Share")
-    desk.click(button)
-    return until(desk.page.locator("#link").input_value)
-
-
 def test_a_flowchart_is_drawn_corrected_shared_and_survives_a_crash(visit, restartable):
     link, kill, start = restartable
     author, reader = visit(link).settle(), visit(link).settle()
@@ -100,7 +94,7 @@ def test_offline_edits_show_at_once_and_outlive_their_tab(visit, restartable):
 def test_a_link_to_watch_leaves_unsaved_ink_for_one_that_draws(visit, restartable):
     link, kill, start = restartable
     desk = visit(link).settle()
-    watching = invite(desk, "Link to watch")
+    watching = desk.invite("Link to watch")
     desk.page.keyboard.press("Escape")
     kill()
     until(lambda: status(desk) == "Offline")
@@ -118,6 +112,25 @@ def test_a_highlighter_is_evenly_translucent(desk, join):
     for mode in "Snap at pen-up", "Keep the ink, tinted":
         desk.click(mode)
         assert [desk.pixel(x + 302j)[3] for x in range(320, 600, 30)] == [pytest.approx(128, abs=2)] * 10
+
+
+def test_a_highlighter_is_not_snapped_unless_it_is_labelled(desk):
+    desk.send(shaken(BOX), color="#ffff00", width=20, opacity=0.5)
+    assert desk.settle().labels == ["ink"]
+    desk.tap(300 + 200j)
+    desk.page.locator(".reading").first.click()
+    assert desk.settle().labels == ["rectangle"]
+
+
+@pytest.mark.parametrize("meta", ["red", [1, 2]])
+def test_keeping_ink_leaves_a_foreign_meta_alone(desk, join, meta):
+    join().draw("a", line(300, 300, 600, 300), meta=meta)
+    desk.wait("board.session.shapes.size")
+    desk.tap(450 + 300j)
+    desk.click("Keep ink")
+    assert (desk.settle().labels, desk.strokes[0]["meta"]) == (["ink"], meta)
+    desk.click("Read again")
+    assert (desk.settle().labels, desk.strokes[0]["meta"]) == (["line"], meta)
 
 
 def test_a_tap_offers_the_alternatives(desk):
@@ -150,7 +163,7 @@ def test_a_lasso_moves_groups_and_deletes(desk):
 
 def test_a_shared_link_opens_one_board_until_it_is_revoked(desk, visit, pensrv_daemon):
     assert "token" not in desk.page.url
-    link = invite(desk, "Link to draw")
+    link = desk.invite("Link to draw")
     assert pensrv_daemon.token not in link
     guest = visit(link).settle().draw(BOX).settle()
     until(lambda: desk.labels == ["rectangle"])
@@ -163,7 +176,7 @@ def test_a_shared_link_opens_one_board_until_it_is_revoked(desk, visit, pensrv_d
 
 
 def test_a_watcher_cannot_draw(desk, visit):
-    watcher = visit(invite(desk, "Link to watch")).settle()
+    watcher = visit(desk.invite("Link to watch")).settle()
     watcher.drag(through(300 + 300j, 400 + 300j))
     assert (status(watcher), watcher.strokes, watcher.ask("board.view.x")) == ("Watching", [], 100)
     assert not watcher.page.locator("#dock").is_visible()

@@ -16,7 +16,9 @@ from plain_ink import through
 from pensrv.server.page import FOLDER
 
 HERE = Path(__file__).parent
-EXAMPLES = dict(re.findall(r"```(\w+)\n(.*?)```", (HERE / "../../docs/javascript.md").read_text("utf-8"), re.DOTALL))
+CANVAS, *SCRIPTS = re.findall(
+    r"```(?:html|js)\n(.*?)```", (HERE / "../../docs/javascript.md").read_text("utf-8"), re.DOTALL
+)
 
 
 @pytest.fixture
@@ -34,8 +36,8 @@ def node(local, tmp_path):
     return node
 
 
-def test_the_node_example(node):
-    assert node(EXAMPLES["js"]) == "line\n"
+def test_the_node_examples(node):
+    assert list(map(node, SCRIPTS)) == ["line\n", "fuse [ 1, 4 ]\n"]
 
 
 def test_the_client_in_node(node):
@@ -43,12 +45,12 @@ def test_the_client_in_node(node):
 
 
 def test_the_canvas_example_on_another_origin(visit, serve, tmp_path, monkeypatch):
-    assert len(EXAMPLES["html"].splitlines()) < 20
+    assert len(CANVAS.splitlines()) < 20
     monkeypatch.setenv("PENSRV_TOKEN", "TOKEN")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as site:
         origin = f"http://127.0.0.1:{site.server_port}"
         port = serve("--allow-origin", origin).port
-        (tmp_path / "index.html").write_text(EXAMPLES["html"].replace("8765", str(port)))
+        (tmp_path / "index.html").write_text(CANVAS.replace("8765", str(port)))
         threading.Thread(target=site.serve_forever, daemon=True).start()
         desk = visit(origin)
         site.shutdown()

@@ -55,30 +55,36 @@ export function setUpCard({ session, selection, profile }) {
 
   const offerLabels = () => {
     const taught = [...profile.symbols.keys()].filter((label) => !LABELS.includes(label));
-    const options = (/** @type {string[]} */ names) => names.map((label) => new Option(label, label));
     labels.replaceChildren(
       make("option", { disabled: true, selected: true }, "Label as…"),
       ...(taught.length ? [make("optgroup", { label: "Taught" }, ...options(taught))] : []),
       make("optgroup", { label: "Built in" }, ...options(LABELS)),
     );
-    byId("known").replaceChildren(...options(taught));
   };
 
   const teach = async () => {
     const label = name.value.trim();
-    await session.teach(selection.ids, label);
+    const answer = session.teach(selection.ids, label);
     selection.set([]);
+    await answer;
     toast(`Taught “${label}”. Draw it again, and it is recognized.`);
   };
 
   /** @param {boolean} asking */
   const askName = (asking) => {
     [naming.hidden, byId("teach").hidden] = [!asking, asking];
-    if (asking) name.select();
+    if (!asking) return;
+    // The last name stays, as it is often taught several times in a row.
+    const best = session.shapeOf(selection.ids[0])?.interpretations[0];
+    if (best?.taught) name.value = best.label;
+    byId("known").replaceChildren(...options([...profile.symbols.keys()]));
+    name.select();
   };
 
   selection.addEventListener("change", fill);
   selection.addEventListener("select", () => session.config.domain || askName(false));
+  selection.addEventListener("select", () => selection.empty || profile.refresh());
+  profile.addEventListener("stale", () => selection.empty || profile.refresh());
   profile.addEventListener("change", () => {
     offerLabels();
     fill();
@@ -105,4 +111,9 @@ export function setUpCard({ session, selection, profile }) {
     if (!session.config.domain) teach().catch(() => {}); // the session's `error` event reports it
   });
   name.addEventListener("keydown", ({ key }) => key === "Escape" && selection.set([]));
+}
+
+/** @param {string[]} labels */
+function options(labels) {
+  return labels.map((label) => new Option(label, label));
 }

@@ -1,9 +1,10 @@
 /** The board in a domain: its labels, the look of its symbols, and which one is where. */
 
 import { partedFigure } from "./figures.js";
-import { around, centre, diagonal } from "./geometry.js";
+import { around, centre, diagonal, overlap } from "./geometry.js";
 import { Palette } from "./palette.js";
-import { boxOfSpans, nearest, spansWhere } from "./spans.js";
+import { idsOf } from "./scene.js";
+import { boxOfSpans, inkOf, nearest, spansWhere } from "./spans.js";
 
 /** @import {Api} from "./api.js" */
 /** @import {Point} from "./geometry.js" */
@@ -71,7 +72,7 @@ export class Diagram extends EventTarget {
   /** How many symbols have each label: the domain's own, and then any others on the board. */
   census() {
     const { labels = [], loose = [] } = this.domain ?? {};
-    const counts = new Map([...labels, ...loose].map((label) => [label, 0]));
+    const counts = new Map([...labels.filter((label) => !loose.includes(label)), ...loose].map((label) => [label, 0]));
     for (const symbol of this.#session.symbols.values()) {
       counts.set(labelOf(symbol), (counts.get(labelOf(symbol)) ?? 0) + 1);
     }
@@ -91,14 +92,14 @@ export class Diagram extends EventTarget {
     return span && { spans: symbol?.spans ?? [span], symbol };
   }
 
-  /** The smallest part whose box holds a point. @param {Point} point @returns {Found | undefined} */
-  around(point) {
-    const { strokes } = this.#session;
-    const figure = this.#scene.enclosing(point);
-    const parts = this.#session.symbolsOf(figure?.strokes[0].id ?? "").filter((symbol) => this.isPart(symbol));
-    const size = (/** @type {DomainSymbol} */ { spans }) => diagonal(boxOfSpans(strokes, spans) ?? around(point, 0));
-    const [symbol] = parts.sort((a, b) => size(b) - size(a));
-    return symbol && { spans: symbol.spans, symbol };
+  /** The smallest part nearby whose box holds a point. @param {Point} point @param {number} reach @returns {Found | undefined} */
+  around(point, reach) {
+    const near = idsOf(this.#scene.within(around(point, reach))).flatMap((id) => this.#session.symbolsOf(id));
+    const holding = [...new Set(near)].flatMap((symbol) => {
+      const box = this.isPart(symbol) && !isConnector(symbol) && boxOfSpans(this.#session.strokes, symbol.spans);
+      return box && overlap(box, around(point, 0)) ? [{ symbol, spans: symbol.spans, size: diagonal(box) }] : [];
+    });
+    return holding.sort((a, b) => a.size - b.size)[0];
   }
 
   /** What a symbol touches, and what its wires and arrows lead to. @param {DomainSymbol} symbol */
@@ -149,13 +150,24 @@ export class Diagram extends EventTarget {
       return { first, last, color, halo: symbol?.corrected };
     });
     const captions = split.flatMap(({ span, symbol }) => {
-      const named = symbol && span === symbol.spans[0] && (this.#names || symbol.corrected) && this.isPart(symbol);
-      const box = named && boxOfSpans(this.#session.strokes, symbol.spans);
-      if (!box) return [];
-      const text = `${symbol.corrected ? "✓ " : ""}${labelOf(symbol)}`;
-      return [{ text, x: centre(box).x, y: box.top, color: this.palette.colorOf(labelOf(symbol)) }];
+      const leads = symbol && span === symbol.spans[0] && this.isPart(symbol);
+      return leads && (symbol.corrected || (this.#names && !isConnector(symbol))) ? this.#caption(symbol) : [];
     });
     return partedFigure(stroke, parts, captions);
+  }
+
+  /** Above its symbol, unless a wire or an arrow leaves it there. @param {DomainSymbol} symbol */
+  #caption(symbol) {
+    const { strokes, symbols } = this.#session;
+    const box = boxOfSpans(strokes, symbol.spans);
+    if (!box) return [];
+    const touched = (symbol.connects ?? []).flatMap((id) => symbols.get(id)?.spans ?? []);
+    const beside = inkOf(strokes, touched).some(({ x, y }) =>
+      x.some((_, i) => box.left < x[i] && x[i] < box.right && y[i] < box.top && y[i] > box.top - diagonal(box) / 2),
+    );
+    const place = beside ? { x: box.right, y: centre(box).y } : { x: centre(box).x, y: box.top };
+    const text = `${symbol.corrected ? "✓ " : ""}${labelOf(symbol)}`;
+    return [{ text, ...place, beside, color: this.palette.colorOf(labelOf(symbol)) }];
   }
 }
 

@@ -12,7 +12,6 @@ const NEEDS = {
   spice: ["resistor", "capacitor", "battery", "diode", "voltage_source"],
   verilog: ["and", "or", "not", "nand", "nor", "xor"],
   mermaid: ["arrow"],
-  dot: ["arrow"],
 };
 const HINTS = {
   model: "Each symbol takes its colour as you lift the pen.",
@@ -46,9 +45,11 @@ export function setUpDomains({ session, diagram, selection }) {
     });
     const rest = [swatch(diagram.palette.colorOf("unknown")), make("span", {}, diagram.open ? "no label" : "not read")];
     byId("legend-list").replaceChildren(...entries, make("div", { className: "absent" }, ...rest));
+    const labels = diagram.domain ? [...census.keys()] : ["arrow"];
     for (const button of all("#diagram-exports button")) {
-      button.hidden = NEEDS[button.dataset.export ?? ""]?.every((label) => !census.has(label)) ?? false;
+      button.hidden = NEEDS[button.dataset.export ?? ""]?.every((label) => !labels.includes(label)) ?? false;
     }
+    byId("training").hidden = !diagram.domain;
   };
 
   diagram.addEventListener("change", () => {

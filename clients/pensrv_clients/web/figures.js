@@ -9,7 +9,7 @@ import { boxOf, boxOfPath, clamp, grown, union } from "./geometry.js";
 /**
  * @typedef {{path: Path2D, width: number, color?: string, halo?: boolean}} Run A stretch of line with one width
  * @typedef {{first: number, last: number, color?: string, halo?: boolean}} Part Points of a stroke, and their look
- * @typedef {Point & {text: string, color?: string}} Caption Its place is the middle of its lower edge
+ * @typedef {Point & {text: string, color?: string, beside?: boolean}} Caption Above its point, or to the right of it
  * @typedef {object} Figure Something to paint: a stroke as it was drawn, or a snapped shape
  * @property {Stroke[]} strokes
  * @property {Box} box
@@ -27,7 +27,7 @@ import { boxOf, boxOfPath, clamp, grown, union } from "./geometry.js";
 const DEFAULT_WIDTH = 2.5;
 const WIDTH_STEP = 1.12; // finer steps cannot be seen, and each costs a path
 const HAIRLINE = 0.7; // device pixels, so that ink still shows from far away
-const CAPTION = { size: 12, widest: 200, font: "600 12px Inter, system-ui, sans-serif" };
+const CAPTION = { size: 12, gap: 10, widest: 200, font: "600 12px Inter, system-ui, sans-serif" };
 const HALO = { width: 9, opacity: 0.18 };
 const TINTS = {
   "#3b76f6": ["rectangle"],
@@ -82,9 +82,10 @@ export function partedFigure(stroke, parts, captions) {
 /** @param {Figure} figure @param {Caption[]} captions @returns {Figure} */
 function captioned(figure, captions) {
   const unit = unitOf(figure.strokes[0]);
-  const boxes = captions.map(({ text, x, y }) => {
-    const half = (widthOf(text) / 2 + 2) * unit;
-    return { left: x - half, top: y - 2 * CAPTION.size * unit, right: x + half, bottom: y };
+  const boxes = captions.map(({ text, x, y, beside }) => {
+    const [width, height] = [(widthOf(text) + 2 * CAPTION.gap) * unit, 2 * CAPTION.size * unit];
+    const [left, top] = beside ? [x, y - height / 2] : [x - width / 2, y - height];
+    return { left, top, right: left + width, bottom: top + height };
   });
   return { ...figure, captions, box: boxes.reduce(union, figure.box) };
 }
@@ -128,12 +129,12 @@ export function paint(context, { strokes, color, opacity, runs, snapped, caption
   }
   context.globalAlpha = globalAlpha;
   if (snapped?.geometry?.dashed) context.setLineDash([]);
-  for (const { text, x, y, color = theme.ink } of captions ?? []) {
+  for (const { text, x, y, beside, color = theme.ink } of captions ?? []) {
     const unit = unitOf(strokes[0]);
     context.save();
     context.transform(unit, 0, 0, unit, x, y);
-    Object.assign(context, { font: CAPTION.font, textAlign: "center", fillStyle: color });
-    context.fillText(text, 0, -8, CAPTION.widest);
+    Object.assign(context, { font: CAPTION.font, textAlign: beside ? "left" : "center", fillStyle: color });
+    context.fillText(text, beside ? CAPTION.gap : 0, beside ? CAPTION.size / 3 : -CAPTION.gap, CAPTION.widest);
     context.restore();
   }
 }

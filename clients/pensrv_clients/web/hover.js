@@ -12,7 +12,6 @@ import { REACH } from "./tools.js";
 /** @import {DomainSymbol} from "./pensrv.js" */
 
 const LOOK_MS = 90; // long enough that a pen on its way to the next stroke lights nothing up
-const CONNECTED = "#f5b800";
 
 /** @param {Board} board */
 export function setUpHover(board) {
@@ -70,5 +69,5 @@ export function setUpHover(board) {
 export function showConnections({ session, stage, diagram, selection }, symbol) {
   const spans = diagram.connections(symbol).flatMap((other) => other.spans);
   const path = pathOfSpans(session.strokes, spans);
-  return stage.show((context) => selection.glow(context, path, CONNECTED));
+  return stage.show((context) => selection.glow(context, path, stage.accent, 0.17));
 }

@@ -1,7 +1,7 @@
 /** The card in a domain: it shows a symbol's readings and connections, and labels any selected points. */
 
 import { isConnector, labelOf } from "./diagram.js";
-import { byId, counted, make } from "./dom.js";
+import { byId, make } from "./dom.js";
 import { showConnections } from "./hover.js";
 import { readingRow, swatch } from "./readings.js";
 import { sameSpans } from "./spans.js";
@@ -34,12 +34,7 @@ export function setUpLabelling(board) {
 
     const readings = symbol?.interpretations ?? [];
     const others = [...diagram.census().keys(), "unknown"].filter((label) => readings.every((r) => r.label !== label));
-    const strokes = counted(new Set(spans.map(([id]) => id)).size, "stroke");
-    byId("card-title").textContent = !symbol
-      ? `Label this ink of ${strokes}`
-      : symbol.corrected
-        ? "Corrected to"
-        : "Read as";
+    byId("card-title").textContent = symbol?.corrected ? "Corrected to" : symbol ? "Read as" : "Label the marked ink";
     byId("readings").replaceChildren(
       ...readings.map((each, rank) => readingRow(each, dot(each.label), !rank, () => choose(each.label))),
     );
@@ -55,6 +50,7 @@ export function setUpLabelling(board) {
   selection.addEventListener("select", () => {
     if (selection.empty || !session.config.domain) return;
     name.value = "";
+    byId("known").replaceChildren(...Array.from(diagram.census().keys(), (label) => new Option(label, label)));
     // On a tablet the focus would raise a keyboard over the labels that one tap picks.
     if (diagram.open && !matchMedia("(pointer: coarse)").matches && !symbol) name.focus();
   });

@@ -1,8 +1,8 @@
 /** A colour for each label of a domain. All of them show on light and on dark paper. */
 
 const COLORS = [
-  ...["#3b76f6", "#f07f13", "#12a36b", "#e5393f", "#9b5cf0", "#10b3d4"],
-  ...["#ee5fc0", "#86b50c", "#d9b200", "#a8622c", "#16838c", "#b43c82"],
+  ...["#9b5cf0", "#f07f13", "#12a36b", "#e5393f", "#0ea5c4", "#ee5fc0"],
+  ...["#a8622c", "#7fae0a", "#3b6cf6", "#cfa500", "#16838c", "#b43c82"],
 ];
 const GOLDEN_ANGLE = 137.5; // degrees of hue, which keep any number of further colours apart
 /** Wires are most of a diagram, so they have the theme's ink. @type {[string, string | undefined][]} */

@@ -23,9 +23,10 @@ const SURE = 0.9;
 /** @param {Board} board @returns {Gesture} */
 export function draw(board) {
   const { session, scene, view, settings, selection } = board;
-  const mode = session.config.domain ? "tint" : settings.mode; // a domain's ink never snaps
+  // In a domain, ink never snaps, and its symbols give it its colours.
+  const { mode, color } = session.config.domain ? { mode: "tint", color: "" } : settings;
   const hold = mode === "hold";
-  const meta = { color: settings.color || undefined, width: settings.width / view.zoom, keep: hold || undefined };
+  const meta = { color: color || undefined, width: settings.width / view.zoom, keep: hold || undefined };
   const pen = session.begin({ zoom: view.zoom, meta });
   const size = () => diagonal(boxOf(pen.stroke)) * view.zoom;
   const dismissing = !selection.empty;

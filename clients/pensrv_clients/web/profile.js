@@ -7,7 +7,7 @@ import { Refused } from "./pensrv.js";
 
 /** @typedef {{id: string, label: string, strokes: Ink[], corrected?: boolean}} Example */
 
-/** It fires `change`. */
+/** A profile may be large, so this only fires `stale`, and those who show it `refresh` it. Then it fires `change`. */
 export class Profile extends EventTarget {
   /** The examples of each label. @type {Map<string, Example[]>} */
   symbols = new Map();
@@ -15,6 +15,7 @@ export class Profile extends EventTarget {
   trouble;
   /** @type {string | undefined} */
   name;
+  #stale = true;
   #asked = 0;
   #seen = "";
   #api;
@@ -28,9 +29,9 @@ export class Profile extends EventTarget {
       const now = `${session.status} ${session.config.profile}`;
       if (known === now) return;
       [known, this.name] = [now, session.config.profile];
-      if (session.status === "live") this.refresh();
+      if (session.status === "live") this.#expire();
     });
-    session.on("taught", () => this.refresh());
+    session.on("taught", () => this.#expire());
   }
 
   get examples() {
@@ -38,6 +39,8 @@ export class Profile extends EventTarget {
   }
 
   async refresh() {
+    if (!this.#stale && !this.trouble) return;
+    this.#stale = false;
     const turn = ++this.#asked;
     const { examples, trouble } = await this.#read();
     const seen = JSON.stringify([this.name, String(trouble), examples.map(({ id, label }) => [id, label])]);
@@ -65,7 +68,12 @@ export class Profile extends EventTarget {
 
   /** @param {string} path @param {RequestInit} init */
   async #edit(path, init) {
-    await this.#api(`/profiles/${this.name}${path}`, init).finally(() => this.refresh());
+    await this.#api(`/profiles/${this.name}${path}`, init).finally(() => this.#expire());
+  }
+
+  #expire() {
+    this.#stale = true;
+    this.dispatchEvent(new Event("stale"));
   }
 
   /** @returns {Promise<{examples: Example[], trouble?: unknown}>} */

@@ -87,10 +87,10 @@ export class Selection extends EventTarget {
   }
 
   /** The look of marked points. @param {CanvasRenderingContext2D} context @param {Path2D} path */
-  glow(context, path, color = this.#stage.accent) {
+  glow(context, path, color = this.#stage.accent, globalAlpha = 0.35) {
     context.save();
     context.lineCap = context.lineJoin = "round";
-    Object.assign(context, { strokeStyle: color, globalAlpha: 0.3, lineWidth: GLOW / Math.min(this.#view.zoom, 1) });
+    Object.assign(context, { strokeStyle: color, globalAlpha, lineWidth: GLOW / Math.min(this.#view.zoom, 1) });
     context.stroke(path);
     context.restore();
   }

@@ -13,6 +13,7 @@ const EMPTY = "Nothing is taught yet. Draw a symbol of your own, lasso it, and c
 /** @param {Board} board */
 export function setUpTeaching({ session, profile, api }) {
   const chooser = byId("profiles", HTMLSelectElement);
+  const isOpen = () => byId("teaching").matches(":popover-open");
   const report = (/** @type {unknown} */ error) => toast(explain(error, GUEST));
   /** The last deletion, which the session's own undo knows nothing of. @type {{name?: string, examples: Example[]} | undefined} */
   let deleted;
@@ -42,7 +43,7 @@ export function setUpTeaching({ session, profile, api }) {
   };
 
   const list = () => {
-    if (!byId("teaching").matches(":popover-open")) return;
+    if (!isOpen()) return;
     const rows = [...profile.symbols].sort(([a], [b]) => a.localeCompare(b)).map(row);
     const note = make("p", {}, profile.trouble ? explain(profile.trouble, GUEST) : EMPTY);
     byId("taught").replaceChildren(...(rows.length ? rows : [note]));
@@ -68,6 +69,7 @@ export function setUpTeaching({ session, profile, api }) {
   const use = (name) => session.configure({ profile: name || null }).catch(offer);
 
   profile.addEventListener("change", list);
+  profile.addEventListener("stale", () => isOpen() && profile.refresh());
   whenOpened("teaching", () => {
     list();
     profile.refresh();
@@ -84,7 +86,11 @@ export function setUpTeaching({ session, profile, api }) {
     profile.add(examples).catch(report);
   };
   byId("export-profile").onclick = () => {
-    const { name, examples } = profile;
-    download(new Blob([JSON.stringify({ name, examples })], { type: "application/json" }), `${name}.profile.json`);
+    download(new Blob(profile.examples.map(asSketch)), `${profile.name}.jsonl`);
   };
+}
+
+/** A line of a labelled sketch file, which `pensrv teach --by label` reads. @param {Example} example */
+function asSketch({ id, label, strokes, corrected }) {
+  return `${JSON.stringify({ id, strokes, objects: [{ label, strokes: [...strokes.keys()], corrected }] })}\n`;
 }

@@ -12,6 +12,7 @@ import { MOSTLY, spansWhere } from "./spans.js";
 /** @import {Gesture, Stroke} from "./pensrv.js" */
 
 export const REACH = 10; // screen pixels, for the eraser, a tap and a hover
+const INSIDE = 150; // how far from its outline a tap inside a symbol may be
 
 /** One sweep is one step of the undo history. @param {Board} board @returns {Gesture} */
 export function erase({ session, scene, stage, view, selection }) {
@@ -136,7 +137,9 @@ export function move(board) {
 /** Selects the shape or symbol at a point. @param {Board} board @param {Point} point */
 export function pick({ session, scene, view, diagram, selection }, point) {
   if (session.config.domain) {
-    return selection.setSpans((diagram.at(point, REACH / view.zoom) ?? diagram.around(point))?.spans ?? []);
+    return selection.setSpans(
+      (diagram.at(point, REACH / view.zoom) ?? diagram.around(point, INSIDE / view.zoom))?.spans ?? [],
+    );
   }
   const figure = scene.touching(point, REACH / view.zoom).at(-1) ?? scene.enclosing(point);
   selection.set(figure ? (session.shapeOf(figure.strokes[0].id)?.strokes ?? idsOf([figure])) : []);

@@ -2,10 +2,32 @@
 
 from collections.abc import Iterator
 
-from pensrv_protocol.results import Shape
+from pensrv_protocol.results import Interpretation, Shape
 
+from .network import Network, contacts, destination
+from .pieces import Piece, Role
 from .sheet import Vocabulary
 from .traces import Symbol
+
+
+def _shape(piece: Piece) -> Shape:
+    symbol, geometry = piece.symbol, piece.geometry
+    spans, (best, *others) = symbol.spans, symbol.interpretations
+    strokes = list(dict.fromkeys([span[0] for span in spans]))
+    shape = Shape(piece.id, strokes, symbol.interpretations, spans=spans, corrected=symbol.pinned)
+    if piece.role is Role.TEXT:
+        shape.of = next((other.id for other in piece.probes[0].joins), None)
+    elif met := contacts(piece):
+        shape.connects = sorted({other.id for other, _ in met})
+        if geometry and piece.role is Role.PART:
+            point = symbol.runs[0][0].mark.drawing.point
+            geometry = geometry | {"contacts": sorted({(other.id, *point(at)) for other, at in met})}
+        elif piece.role is Role.ARROW:
+            tail, tip = destination(piece, 0), destination(piece, 1)
+            shape.from_, shape.to = tail.id if tail else None, tip.id if tip else None
+    if geometry:
+        shape.interpretations = [Interpretation(best.label, best.confidence, geometry, piece.path), *others]
+    return shape
 
 
 class Published:
@@ -13,6 +35,8 @@ class Published:
 
     def __init__(self) -> None:
         self.by_id: dict[str, Shape] = {}
+        self._pieces: dict[Symbol, Piece] = {}
+        self._network = Network()
         self._waiting: dict[Symbol, None] = {}
         self._before: dict[str, Shape | None] = {}
 
@@ -28,14 +52,23 @@ class Published:
 
     def remove(self, symbol: Symbol) -> None:
         self._waiting.pop(symbol, None)
-        self._note(symbol.id, None)
+        if piece := self._pieces.pop(symbol, None):
+            self._network.remove(piece)
+            self._note(piece.id, None)
 
     def publish(self) -> Iterator[None]:
         waiting, self._waiting = self._waiting, {}
+        changed: dict[Piece, None] = {}
         for symbol in waiting:
-            spans = symbol.spans
-            strokes = list(dict.fromkeys(stroke for stroke, _, _ in spans))
-            self._note(symbol.id, Shape(symbol.id, strokes, symbol.interpretations, spans=spans))
+            if symbol not in self._pieces:
+                self._pieces[symbol] = Piece(symbol, self._vocabulary)
+                self._network.add(self._pieces[symbol])
+            changed[self._pieces[symbol]] = None
+            yield
+        yield from self._network.settle(changed)
+        for piece in changed:
+            if self._pieces.get(piece.symbol) is piece:
+                self._note(piece.id, _shape(piece))
             yield
 
     def _note(self, id: str, shape: Shape | None) -> None:

@@ -1,6 +1,7 @@
 """Training the temporal model. Labels give OBJ and END, so each class's chain is fitted alone, by EM."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -72,7 +73,13 @@ def _pattern(runs: list[Reals], everything: Reals, chance: np.random.Generator, 
     return pattern
 
 
-def fit(lessons: Sequence[Lesson], vocabulary: Vocabulary, seed: int = 0, rounds: int = ROUNDS) -> Temporal:
+def fit(
+    lessons: Sequence[Lesson],
+    vocabulary: Vocabulary,
+    seed: int = 0,
+    effort: float = 1.0,
+    advance: Callable[[float], object] = lambda _: None,
+) -> Temporal:
     """An object that was interrupted counts as one object for each unbroken run. Unlabelled ink is left out."""
     count, sheets = len(vocabulary.labels), []
     runs: list[list[Reals]] = [[] for _ in range(count + 1)]  # the last is for no label
@@ -85,7 +92,10 @@ def fit(lessons: Sequence[Lesson], vocabulary: Vocabulary, seed: int = 0, rounds
             runs[label].append(run)
         np.add.at(follows, (labels[firsts[:-1]], labels[firsts[1:]]), 1)
     everything, chance = np.concatenate(sheets), np.random.default_rng(seed)
-    patterns = [_pattern(each, everything, chance, rounds) for each in runs[:count]]
+    patterns = []
+    for each in runs[:count]:
+        patterns.append(_pattern(each, everything, chance, math.ceil(ROUNDS * effort)))
+        advance(1 / count)
     # A live reading starts wherever its window does, so any object may come first.
     openings = shares(np.array([len(each) + PRIOR for each in runs[:count]]))
     return Temporal(vocabulary, openings, shares(follows[:count, :count] + PRIOR), *map(np.array, zip(*patterns)))

@@ -1,0 +1,20 @@
+"""Long loops that share the event loop with pens."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable
+from typing import TypeVar
+
+SLICE_SECONDS = 0.001
+
+T = TypeVar("T")
+
+
+async def paced(items: Iterable[T]) -> AsyncIterator[T]:
+    """The items, with a turn for everyone else each millisecond. So pass a copy of anything that others may change."""
+    due = time.perf_counter() + SLICE_SECONDS
+    for item in items:
+        yield item
+        if time.perf_counter() > due:
+            await asyncio.sleep(0)
+            due = time.perf_counter() + SLICE_SECONDS

@@ -1,0 +1,104 @@
+"""A state that lives in one log of the journal."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from typing import Generic
+
+import msgspec
+
+from pensrv.journal.base import Append, Journal, JournalError, Overtaken, Summary
+from pensrv.studies.pace import paced
+from pensrv.studies.rows import ROW_BYTES, Row, Rows, S, pack, rows_of
+from pensrv_protocol.errors import Refused
+
+TRIES = 5
+SLACK_BYTES = 2**18  # a small log is not worth compacting
+
+
+class Table(Generic[S]):
+    """Memory only ever holds what the journal has. Other daemons may write the same log.
+
+    `count` gives the number that the journal's list of logs shows for this one.
+    """
+
+    def __init__(self, journal: Journal, name: str, kind: type[S], count: Callable[[S], int] = lambda _: 0) -> None:
+        self._journal = journal
+        self._name = name
+        self._kind = kind
+        self._count = count
+        self._rows = Rows(kind)
+        self._last: int | None = None  # None while memory may differ from the log
+        self._lock = asyncio.Lock()
+
+    @property
+    def size(self) -> int:
+        return self._rows.size
+
+    async def read(self) -> S:
+        async with self._lock:
+            await self._catch_up()
+            return self._rows.state
+
+    async def change(self, decide: Callable[[S], Iterable[Row]], quota: int | None = None, wipe: bool = False) -> None:
+        """Store the rows that `decide` gives for the current state, all or none. It may be asked again, or refuse.
+
+        With `wipe`, what they replace or delete leaves the log at once.
+        """
+        async with self._lock:
+            for _ in range(TRIES):
+                await self._catch_up()
+                if not (rows := [row async for row in paced(decide(self._rows.state))]):
+                    return
+                if quota is not None:
+                    await self._check_room(rows, quota)
+                try:
+                    return await self._store(rows, wipe)
+                except Overtaken:
+                    continue
+        raise JournalError("other daemons keep changing this; try again")
+
+    async def delete(self) -> None:
+        async with self._lock:
+            self._last = None
+            await self._journal.delete(self._name)
+
+    async def _catch_up(self) -> None:
+        if self._last != await self._journal.last(self._name):
+            rows, last = Rows(self._kind), 0
+            async for number, record in self._journal.read(self._name):
+                rows.feed(record)
+                last = number
+                await asyncio.sleep(0)
+            self._rows, self._last = rows, last
+
+    async def _check_room(self, rows: list[Row], quota: int) -> None:
+        growth = 0
+        async for name, key, value in paced(rows):
+            growth += 0 if value is None else len(msgspec.msgpack.encode(value)) + ROW_BYTES
+            growth -= self._rows.size_of(name, key)
+        if growth > 0 and self.size + growth > quota:
+            raise Refused("too_large", f"there is no room for this: a study holds up to {quota // 2**20} MiB")
+
+    async def _store(self, rows: list[Row], wipe: bool) -> None:
+        after, self._last = self._last or 0, None
+        following = await self._with(rows)
+        records = changes = [record async for record in paced(pack(rows))]
+        if compact := wipe or self._rows.logged > 2 * self.size + SLACK_BYTES:
+            records = [record async for record in paced(pack(rows_of(following), fresh=True))]
+        summary = Summary(self._name, 0, self._count(following), time.time())
+        last = await self._journal.append(Append(summary, after, records, replace=compact))
+        async for record in paced(changes):
+            self._rows.feed(record)
+        if compact:
+            self._rows.logged = self.size
+        self._last = last
+
+    async def _with(self, rows: list[Row]) -> S:
+        """The state as it will be. It shares the fields that the rows leave alone."""
+        fields = {name: dict(getattr(self._rows.state, name)) for name in {name for name, _, _ in rows}}
+        async for name, key, value in paced(rows):
+            fields[name][key] = value
+            if value is None:
+                del fields[name][key]
+        return msgspec.structs.replace(self._rows.state, **fields)
