@@ -96,7 +96,7 @@ class Tab:
             self.devtools.send("Input.dispatchMouseEvent", {"type": "mouseMoved", "x": 240 + 8 * step, "y": 400})
             time.sleep(0.15 * (step % 10 == 0))
 
-    def measure(self, action: Callable[["Tab"], None]) -> tuple[float, float]:
+    def measure(self, action: Callable[[Tab], None]) -> tuple[float, float]:
         """The mean time between frames, and the page's own processor time in each, in milliseconds."""
         before = self._busy()
         self.page.evaluate("probe.start()")

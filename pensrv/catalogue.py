@@ -159,7 +159,7 @@ class Local:
         self._run(acts.delete(self._profiles, profile, id, label))
 
     @cached_property
-    def _profiles(self) -> "Profiles":
+    def _profiles(self) -> Profiles:
         from pensrv.profiles.store import Profiles
 
         return Profiles(self.journal)
@@ -169,7 +169,7 @@ class Local:
         return Tokens(self._folder)
 
     @cached_property
-    def _hub(self) -> "Hub":
+    def _hub(self) -> Hub:
         from pensrv.server.daemon import make_hub
         from pensrv_recognizer.board import Board
 

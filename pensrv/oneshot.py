@@ -22,7 +22,7 @@ def recognize(
     labels: Collection[str] | None = None,
     *,
     domain: str | PathLike[str] | None = None,
-    profile: "Book | str | PathLike[str] | Iterable[Mapping[str, Any]] | None" = None,
+    profile: Book | str | PathLike[str] | Iterable[Mapping[str, Any]] | None = None,
 ) -> dict[str, Any]:
     """Read strokes, given in drawing order, and return `{"shapes": [...], "symbols": [...]}` as plain data.
 
@@ -56,7 +56,7 @@ def _domain(wanted: str | PathLike[str]) -> Domain:
     return by_name_or_path(wanted, load_settings().state_folder)[1]
 
 
-def _book(profile: Any) -> "Book":
+def _book(profile: Any) -> Book:
     from pensrv.profiles.book import Book
     from pensrv.profiles.loading import load_profile
 

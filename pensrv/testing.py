@@ -6,7 +6,7 @@ import tempfile
 import threading
 from collections.abc import Coroutine, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import pytest
@@ -22,8 +22,6 @@ from pensrv_drivers.sources import events_of, overruled, read_sources
 from pensrv_protocol.messages import Configure
 from pensrv_protocol.results import Reading
 from pensrv_recognizer.board import Board, warm_up
-
-T = TypeVar("T")
 
 
 class Daemon:
@@ -58,7 +56,7 @@ class Daemon:
         result: dict[str, Any] = msgspec.to_builtins(reading)
         return result
 
-    def call(self, work: Coroutine[Any, Any, T]) -> T:
+    def call[T](self, work: Coroutine[Any, Any, T]) -> T:
         """Run a coroutine on the daemon's own event loop, where it may use `hub`."""
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 

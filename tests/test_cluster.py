@@ -68,7 +68,11 @@ class Cluster(Loopback):
 
     def started(self):
         """When the daemon started whose turn it is at the front."""
-        return next(row for row in self.ask("GET", "/metrics").text.splitlines() if "messages_created " in row and "#" not in row)
+        return next(
+            row
+            for row in self.ask("GET", "/metrics").text.splitlines()
+            if "messages_created " in row and "#" not in row
+        )
 
 
 @pytest.fixture(scope="module")

@@ -38,7 +38,7 @@ def connect(
     ink: bool = False,
     previews: bool = False,
     scratch: bool = False,
-) -> "Client":
+) -> Client:
     """A client of this session, for `async with`. What is not given comes from the daemon's own settings."""
     settings = load_settings(url=url, token=token, state_dir=state_dir)
     return Client(settings, session, m.Hello(None, client, ink, previews, scratch))

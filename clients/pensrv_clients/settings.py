@@ -109,7 +109,7 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
             return None
         try:
             return read_secret(system_token_file(self._port()))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
     def board_link(self, session: str, token: str) -> str:
@@ -134,7 +134,7 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
         folder = SYSTEM_FOLDER if self.system_token() else self.state_folder
         try:
             return read_secret(folder / CERTIFICATE_FILE.format(port=self._port())) if self.local else None
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
     def _port(self) -> int:
@@ -148,7 +148,7 @@ class _Unplaced(Settings):
     def _place(self) -> tuple[str, int]:
         try:
             return msgspec.json.decode((self.state_folder / ADDRESS_FILE).read_bytes(), type=tuple[str, int])
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             return self.host, self.port
 
 

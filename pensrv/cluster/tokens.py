@@ -6,15 +6,12 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
 
 from pensrv.journal.base import Append, Journal, Overtaken, Summary
 from pensrv.server.tokens import Grant, Issued, Tokens, decoded
 
 LOG = "tokens.all"
 ATTEMPTS = 30
-
-T = TypeVar("T")
 
 
 class SharedTokens(Tokens):
@@ -47,7 +44,7 @@ class SharedTokens(Tokens):
         append = Append(Summary(LOG, 0, 0, time.time()), self._last, [data], replace=True)
         self._last = await self._journal.append(append)
 
-    async def _on_latest(self, change: Callable[[], Awaitable[T]]) -> T:
+    async def _on_latest[T](self, change: Callable[[], Awaitable[T]]) -> T:
         async with self._turn:
             for attempt in range(ATTEMPTS):
                 await self.refresh()

@@ -60,7 +60,7 @@ def record(session: str, file: Path, force: bool, **given: Any) -> None:
 
     known: dict[str, list[Example]] = {}
 
-    async def examples_of(profile: str) -> "list[Example]":
+    async def examples_of(profile: str) -> list[Example]:
         try:
             known[profile] = await asyncio.to_thread(Remote(load_settings(**given)).examples, profile)
         except (Refused, ConnectionError) as why:  # the ink is still worth recording
@@ -141,7 +141,7 @@ def replay(
     asyncio.run(run())
 
 
-def _client(session: str, given: dict[str, Any], ink: bool = False, previews: bool = False) -> "Client":
+def _client(session: str, given: dict[str, Any], ink: bool = False, previews: bool = False) -> Client:
     from pensrv_clients.client import Client
     from pensrv_clients.settings import load_settings
     from pensrv_protocol.messages import Hello

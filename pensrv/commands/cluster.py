@@ -75,7 +75,7 @@ def cluster(daemons: int, **given: Any) -> None:
             raise click.ClickException(f"{daemon.name} did not stop cleanly: {daemon.last_words()}")
 
 
-def _check(settings: "Settings") -> None:
+def _check(settings: Settings) -> None:
     from pensrv.tablets.plan import Plan
 
     if sys.platform != "linux":
@@ -88,7 +88,7 @@ def _check(settings: "Settings") -> None:
         raise click.ClickException(f"device {streams[0]}: several daemons cannot share a stream")
 
 
-def _keep_running(running: "Loopback") -> None:
+def _keep_running(running: Loopback) -> None:
     while True:
         time.sleep(WATCH_SECONDS)
         for member in (*running.servers, *running.daemons, *running.fronts):

@@ -43,7 +43,7 @@ def _shapes(files: tuple[Path, ...], model: Path | None) -> str:
     return confusion.report()
 
 
-def _domain(wanted: str, sketches: "list[Sketch]", config: Path | None, state_dir: str | None) -> "Domain":
+def _domain(wanted: str, sketches: list[Sketch], config: Path | None, state_dir: str | None) -> Domain:
     from pensrv.domains import by_name_or_path
     from pensrv_clients.settings import load_settings
 
@@ -54,7 +54,7 @@ def _domain(wanted: str, sketches: "list[Sketch]", config: Path | None, state_di
     return domain
 
 
-def _symbols(sketches: "list[Sketch]", domain: "Domain") -> str:
+def _symbols(sketches: list[Sketch], domain: Domain) -> str:
     from tqdm import tqdm
 
     from pensrv_recognizer.symbols.scoring import Score
@@ -119,6 +119,10 @@ def evaluate(
     learner = experiments.Learner(**learning | {"loose": (*LOOSE, *learning["loose"])})
     given = None if domain is None else _domain(domain, sketches, config, state_dir)
     if experiment == "interspersing":
-        click.echo(reports.interspersing(experiments.interspersing(sketches, given or learner, part or experiments.TRANSISTORS)))
+        click.echo(
+            reports.interspersing(
+                experiments.interspersing(sketches, given or learner, part or experiments.TRANSISTORS)
+            )
+        )
     else:
         click.echo(_symbols(sketches, given) if given else reports.writers(experiments.writers(sketches, learner)))

@@ -25,7 +25,7 @@ def finding_the_daemon(command: Callable[..., None]) -> Callable[..., None]:
     return config(host(port(url(state_dir(command)))))
 
 
-def catalogue(given: dict[str, Any], create: bool = False) -> "Catalogue":
+def catalogue(given: dict[str, Any], create: bool = False) -> Catalogue:
     """It stays open until the command ends. A group leaves its own options in the context's `obj`."""
     from pensrv.catalogue import open_catalogue
     from pensrv_clients.settings import load_settings
@@ -35,7 +35,7 @@ def catalogue(given: dict[str, Any], create: bool = False) -> "Catalogue":
     return context.with_resource(open_catalogue(load_settings(**chosen), create))
 
 
-def board_maker(model: Path | None) -> "Callable[[Collection[str] | None], Board]":
+def board_maker(model: Path | None) -> Callable[[Collection[str] | None], Board]:
     """Warm the recognizer, and return what makes a board from its labels."""
     from pensrv_recognizer.board import Board, warm_up
 

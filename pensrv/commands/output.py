@@ -23,7 +23,7 @@ def choosing(default: str) -> Callable[[Callable[..., None]], Callable[..., None
     return lambda command: form(folder(command))
 
 
-def deliver(pages: Iterable["Page"], form: str, folder: Path | None, ink: bool) -> None:
+def deliver(pages: Iterable[Page], form: str, folder: Path | None, ink: bool) -> None:
     if folder:
         _save(pages, form, folder)
         return
@@ -32,7 +32,7 @@ def deliver(pages: Iterable["Page"], form: str, folder: Path | None, ink: bool) 
         sys.stdout.buffer.flush()
 
 
-def _printed(pages: Iterator["Page"], form: str, ink: bool) -> Iterator[str]:
+def _printed(pages: Iterator[Page], form: str, ink: bool) -> Iterator[str]:
     from pensrv.exports import sheet, text
 
     if form not in MEDIA_TYPES:
@@ -47,7 +47,7 @@ def _printed(pages: Iterator["Page"], form: str, ink: bool) -> Iterator[str]:
     raise click.UsageError(f"--format {form} holds one sketch, and there are more; --folder DIR saves a file for each")
 
 
-def _save(pages: Iterable["Page"], form: str, folder: Path) -> None:
+def _save(pages: Iterable[Page], form: str, folder: Path) -> None:
     """An id comes from a file, so it is not trusted as a path. The number keeps equal ids apart."""
     if form not in MEDIA_TYPES:
         raise click.UsageError(f"--folder goes with --format {'|'.join(MEDIA_TYPES)}")

@@ -40,7 +40,7 @@ def reading(command: Command) -> Command:
     return reduce(lambda inner, option: option(inner), reversed(READING), overriding(command))
 
 
-def take_overrides(given: dict[str, Any]) -> "Overrides":
+def take_overrides(given: dict[str, Any]) -> Overrides:
     """Remove the options of `overriding` from those given. Raises `ValueError`."""
     from pensrv_drivers.tablets.overrides import Overrides
 

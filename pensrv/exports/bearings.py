@@ -62,7 +62,7 @@ class View(NamedTuple):
     def place(self, z: complex) -> complex:
         return (z - self.origin) / self.scale
 
-    def only(self, chosen: Flags) -> "View":
+    def only(self, chosen: Flags) -> View:
         return self._replace(at=self.at[chosen], steps=self.steps[chosen])
 
     @property

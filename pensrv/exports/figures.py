@@ -24,7 +24,7 @@ class Look(NamedTuple):
     opacity: float
 
     @classmethod
-    def of(cls, *strokes: Stroke) -> "Look":
+    def of(cls, *strokes: Stroke) -> Look:
         """The commonest colour, and the mean width."""
         pens = [Pen.of(stroke.meta) for stroke in strokes]
         [((color, opacity), _)] = Counter((pen.color, pen.opacity) for pen in pens).most_common(1)
@@ -56,7 +56,7 @@ class Figure:
     strokes: list[Stroke]
     geometry: dict[str, Any]
     path: str | None
-    ends: list["Figure | None"] = field(default_factory=list)  # what a connector's tail and tip are bound to
+    ends: list[Figure | None] = field(default_factory=list)  # what a connector's tail and tip are bound to
 
     @cached_property
     def look(self) -> Look:

@@ -27,7 +27,7 @@ def filename(stem: str, form: str) -> str:
     return f"{stem}.{SUFFIXES.get(form, form)}"
 
 
-def document(page: "Page", form: str) -> Iterator[str]:
+def document(page: Page, form: str) -> Iterator[str]:
     """Raises `Refused`, before it gives any piece, if the page has nothing that the format can hold."""
     pieces: Iterator[str] = import_module(f"pensrv.exports.{form}").write(page)
     return chain([next(pieces)], pieces)

@@ -15,7 +15,7 @@ def decimal(value: float) -> str:
 
 def points_of(stroke: Stroke) -> list[complex]:
     """A lone point is doubled, as it needs a line to itself to show."""
-    return list(map(complex, stroke.x, stroke.y)) * (2 if len(stroke.x) == 1 else 1)
+    return list(map(complex, stroke.x, stroke.y, strict=False)) * (2 if len(stroke.x) == 1 else 1)
 
 
 def trace(stroke: Stroke) -> str:
@@ -27,7 +27,7 @@ def commands(path: str) -> Iterator[tuple[str, list[complex]]]:
     """Each letter with its points, and again for each further set of points that follows it."""
     for letter, text in re.findall("([MLCZ])([^MLCZ]*)", path):
         numbers = list(map(float, text.replace(",", " ").split()))
-        points, step = list(map(complex, numbers[::2], numbers[1::2])), 3 if letter == "C" else 1
+        points, step = list(map(complex, numbers[::2], numbers[1::2], strict=False)), 3 if letter == "C" else 1
         for at in range(0, len(points) or 1, step):
             yield "L" if letter == "M" and at else letter, points[at : at + step]
 

@@ -46,7 +46,7 @@ class Contact(NamedTuple):
 class Part:
     id: str
     label: str
-    wiring: "Wiring"
+    wiring: Wiring
 
     @cached_property
     def form(self) -> Form:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 from nats import errors
@@ -34,7 +34,6 @@ NO_LEADER, NO_MESSAGE, NO_STREAM, WRONG_SEQUENCE, NOT_CLUSTERED, STREAM_EXISTS =
 NO_PEERS, OFFLINE = 10005, 10118
 SILENCE = (errors.TimeoutError, errors.NoRespondersError, errors.OutboundBufferLimitError, NoStreamResponseError)
 
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -164,7 +163,7 @@ class Stream:
             log.warning("Lost the connection to a NATS server; trying all of them")
 
 
-async def _once(ask: Callable[[], Awaitable[T]], foreseen: int | None = None) -> T | None:
+async def _once[T](ask: Callable[[], Awaitable[T]], foreseen: int | None = None) -> T | None:
     """A foreseen refusal gives None."""
     try:
         return await ask()
@@ -180,7 +179,7 @@ async def _once(ask: Callable[[], Awaitable[T]], foreseen: int | None = None) ->
         raise JournalError(str(error)) from None
 
 
-async def _patiently(ask: Callable[[], Awaitable[T]]) -> T:
+async def _patiently[T](ask: Callable[[], Awaitable[T]]) -> T:
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:

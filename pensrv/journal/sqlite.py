@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import astuple
 
@@ -35,8 +35,6 @@ PRAGMA application_id = {APPLICATION};
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-
-T = TypeVar("T")
 
 
 class SqliteJournal:
@@ -103,7 +101,7 @@ class SqliteJournal:
                     done.set_exception(result)
         self._committing = None
 
-    async def _call(self, function: Callable[..., T], *arguments: Any) -> T:
+    async def _call[T](self, function: Callable[..., T], *arguments: Any) -> T:
         try:
             return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
         except sqlite3.Error as error:

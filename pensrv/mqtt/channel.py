@@ -36,7 +36,7 @@ class Channel:
     """`publish` takes each frame for `out`, and whoever gave it calls `sent` when that is confirmed or lost."""
 
     def __init__(
-        self, room: Room, codec: Codec, hellos: dict[str, Hello], publish: Callable[["Channel", bytes], None]
+        self, room: Room, codec: Codec, hellos: dict[str, Hello], publish: Callable[[Channel, bytes], None]
     ) -> None:
         self.room = room
         self.hellos = hellos  # by client

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from pensrv.mqtt.channel import Channel
 from pensrv.sessions.hub import MAX_SESSIONS, Hub
@@ -16,8 +16,6 @@ SESSION_BYTES, ALL_BYTES = 32 * 2**20, 128 * 2**20  # may wait from `in`; a brok
 MESSAGE_BYTES = 1_000  # what a waiting message costs beside its payload
 BUSY_FRAMES = 100  # with more to publish, what can wait does
 CATCH_UP_WAITS = (0, 3, 12, 45)  # seconds; subscribers that lost the broker too come back at their own pace
-
-T = TypeVar("T")
 
 
 class Outgoing(NamedTuple):
@@ -117,7 +115,7 @@ class Topics:
             self.settle(item, delivered=False)
 
 
-def _remember(table: dict[str, T], name: str, value: T) -> None:
+def _remember[T](table: dict[str, T], name: str, value: T) -> None:
     table[name] = value
     if len(table) > MAX_SESSIONS:
         del table[next(iter(table))]

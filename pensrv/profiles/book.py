@@ -32,7 +32,7 @@ class Lesson(Struct, frozen=True, array_like=True, gc=False):
     def weight(self) -> int:
         return len(self.before or b"") + len(self.after or b"")
 
-    def backwards(self) -> "Lesson":
+    def backwards(self) -> Lesson:
         return replace(self, before=self.after, after=self.before)
 
 

@@ -33,7 +33,7 @@ class Shelf:
     fingerprint: str  # of the recognizer
     unsaved: int = 0
     failing: int = 0
-    on_abandoned: Callable[["Diary"], None] = lambda diary: None
+    on_abandoned: Callable[[Diary], None] = lambda diary: None
 
 
 class Diary:

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Awaitable, Callable, Iterator
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from pensrv.domains import Domains
 from pensrv.journal.base import Journal
@@ -18,8 +18,6 @@ from pensrv_recognizer.board import Board
 
 MAX_SESSIONS = 10_000
 IDLE_SECONDS = 60
-
-T = TypeVar("T")
 
 
 class Observer(Protocol):
@@ -88,7 +86,7 @@ class Hub:
         else:
             self._wait_for_idle(room)
 
-    async def visit(self, name: str, work: Callable[[Room], Awaitable[T]]) -> T:
+    async def visit[T](self, name: str, work: Callable[[Room], Awaitable[T]]) -> T:
         """Do some work while nothing else happens in the session. It runs to its end even if the caller gives up."""
         room = self.enter(name)
 

@@ -5,11 +5,10 @@ import logging
 from collections import deque
 from collections.abc import Awaitable, Callable, Generator, Iterator
 from time import perf_counter
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 SLICE_SECONDS = 0.001
 
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +28,7 @@ class Lane:
         if len(self._jobs) == 1:
             self._work()
 
-    def hold(self, work: Callable[[], Awaitable[T]], urgent: bool = False) -> asyncio.Task[T]:
+    def hold[T](self, work: Callable[[], Awaitable[T]], urgent: bool = False) -> asyncio.Task[T]:
         """Queue a job that has to wait for something. Later jobs wait too. Do not cancel it."""
 
         async def held() -> T:
@@ -71,7 +70,7 @@ async def finish(job: Iterator[None]) -> None:
         await (asyncio.wait([ended]) if ended else asyncio.sleep(0))
 
 
-async def result_of(job: Generator[None, None, T]) -> T:
+async def result_of[T](job: Generator[None, None, T]) -> T:
     """Like `finish`, for a job that returns something."""
     results: list[T] = []
 
@@ -82,7 +81,7 @@ async def result_of(job: Generator[None, None, T]) -> T:
     return results[0]
 
 
-def awaited(work: Awaitable[T]) -> Generator[None, None, T]:
+def awaited[T](work: Awaitable[T]) -> Generator[None, None, T]:
     """The step of a job that has to wait for something. Later jobs of its lane wait too."""
     future = asyncio.ensure_future(work)
     while not future.done():

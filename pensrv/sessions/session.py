@@ -42,7 +42,7 @@ class Session:
         board: Board,
         epoch: str,
         clock: Callable[[], float] = time.monotonic,
-        diary: "Diary | None" = None,
+        diary: Diary | None = None,
         library: Library | None = None,
         name: str = "session",
     ) -> None:
@@ -54,7 +54,7 @@ class Session:
         self.live = LiveInk(self.canvas, clock)
         self.peers: set[Peer] = set()
         self._diary = diary
-        self._rereading: Generator[None, None, None] | None = None
+        self._rereading: Generator[None] | None = None
 
     @property
     def rev(self) -> int:
@@ -155,7 +155,7 @@ class Session:
         if self.fault:
             raise Refused(self.fault.code, str(self.fault))
 
-    def _reread(self) -> Generator[None, None, None]:
+    def _reread(self) -> Generator[None]:
         try:
             if not (yield from self.document.reread()):
                 if self._diary:

@@ -6,7 +6,6 @@ import secrets
 import time
 import unicodedata
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
@@ -25,8 +24,6 @@ MAX_HASHING = 16  # one at a time, as each takes 64 MiB; the rest wait
 LOGIN_SECONDS = 30 * 86400
 INVITATION_SECONDS = 7 * 86400
 PASSWORD_LENGTHS = range(10, 257)
-
-T = TypeVar("T")
 
 
 class Account(Struct, frozen=True):
@@ -157,7 +154,7 @@ class Accounts:
             raise _wrong() from None
         return account
 
-    async def _in_turn(self, work: Callable[..., T], *arguments: str) -> T:
+    async def _in_turn[T](self, work: Callable[..., T], *arguments: str) -> T:
         if self._hashing >= MAX_HASHING:
             raise Refused("limit", "too many people are signing in; try again in a moment")
         self._hashing += 1

@@ -3,14 +3,11 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterable
-from typing import TypeVar
 
 SLICE_SECONDS = 0.001
 
-T = TypeVar("T")
 
-
-async def paced(items: Iterable[T]) -> AsyncIterator[T]:
+async def paced[T](items: Iterable[T]) -> AsyncIterator[T]:
     """The items, with a turn for everyone else each millisecond. So pass a copy of anything that others may change."""
     due = time.perf_counter() + SLICE_SECONDS
     for item in items:

@@ -4,7 +4,7 @@ A state is a struct whose fields are all dicts with text keys. A row is one entr
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Generic, TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct
@@ -47,7 +47,7 @@ def pack(rows: Iterable[Row], fresh: bool = False) -> Iterator[bytes]:
     yield bytes([FORMAT]) + _encode(record)
 
 
-class Rows(Generic[S]):
+class Rows[S: Struct]:
     """A state, as built from records."""
 
     def __init__(self, kind: type[S], records: Iterable[bytes] = ()) -> None:

@@ -91,7 +91,7 @@ class Part:
     person: Person
 
     @classmethod
-    async def open(cls, library: Library, key: str) -> "Part":
+    async def open(cls, library: Library, key: str) -> Part:
         id, name, secret = [*key.split("."), "", ""][:3]
         try:
             study = await library.study(id)

@@ -23,6 +23,6 @@ class Refused(ValueError):
         super().__init__(message)
         self.code: Code = code
 
-    def __reduce__(self) -> tuple[type["Refused"], tuple[Code, str]]:
+    def __reduce__(self) -> tuple[type[Refused], tuple[Code, str]]:
         # Worker processes hand their exceptions back by pickling them.
         return Refused, (self.code, str(self))

@@ -51,7 +51,7 @@ class Pen(Struct, frozen=True, omit_defaults=True, gc=False):
     opacity: float | None = None
 
     @classmethod
-    def of(cls, meta: Any) -> "Pen":
+    def of(cls, meta: Any) -> Pen:
         """`meta` is whatever a client sent, so only well-formed values are kept."""
         color, width, opacity = map((meta if isinstance(meta, dict) else {}).get, cls.__struct_fields__)
         return cls(

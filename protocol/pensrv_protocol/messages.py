@@ -50,7 +50,7 @@ def _check_meta(meta: Any) -> None:
             raise ValueError(f"`meta` may take up to {MAX_META_BYTES} bytes as JSON")
         if msgspec.json.decode(text) == msgspec.msgpack.decode(msgspec.msgpack.encode(meta)):
             return
-    except (TypeError, OverflowError):
+    except TypeError, OverflowError:
         pass
     raise ValueError("`meta` must be plain JSON data, with whole numbers of up to 64 bits")
 
@@ -96,14 +96,14 @@ class StoredStroke(Stroke, kw_only=True):
         if self.meta is not None:
             _check_meta(self.meta)
 
-    def pieces(self, start: int = 0) -> Iterator["StoredStroke"]:
+    def pieces(self, start: int = 0) -> Iterator[StoredStroke]:
         """The points from `start` on, in one or more pieces that each fit a message."""
         for at in range(start, max(len(self.x), start + 1), PIECE_POINTS):
             cut = slice(at, at + PIECE_POINTS)
             x, y, t, p = self.x[cut], self.y[cut], self.t and self.t[cut], self.p and self.p[cut]
             yield msgspec.structs.replace(self, x=x, y=y, t=t, p=p, at=at, claims=() if at else self.claims)
 
-    def extend(self, points: "Ink | StoredStroke", skip: int = 0) -> None:
+    def extend(self, points: Ink | StoredStroke, skip: int = 0) -> None:
         """Append all but the first `skip` points. A channel that only some points have is null for the others."""
         had, added = len(self.x), max(len(points.x) - skip, 0)
         self.x += points.x[skip:]
@@ -113,7 +113,7 @@ class StoredStroke(Stroke, kw_only=True):
         self.zoom = points.zoom or self.zoom
         self.meta = self.meta if points.meta is None else points.meta
 
-    def as_ink(self, end: bool) -> "Ink":
+    def as_ink(self, end: bool) -> Ink:
         zoom = None if self.zoom == 1 else self.zoom
         return Ink(self.id, self.x, self.y, self.t, self.p, self.at, zoom, self.meta, end)
 

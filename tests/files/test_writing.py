@@ -44,7 +44,9 @@ def test_svg_has_clean_shapes_and_leaves_writing_as_ink():
     }
     assert groups["line"].get("stroke-dasharray")
     word = page.strokes[5]
-    assert flattened(groups["text"].get("d")) == [pytest.approx(list(map(complex, word.x, word.y)), abs=1e-3)]
+    assert flattened(groups["text"].get("d")) == [
+        pytest.approx(list(map(complex, word.x, word.y, strict=False)), abs=1e-3)
+    ]
     assert groups["unknown"].get("d") == "M950 550L950 550"
 
 

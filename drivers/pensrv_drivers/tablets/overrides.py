@@ -21,7 +21,7 @@ class Overrides:
         rotate: int | None = None,
         pressure_floor: float | None = None,
         axes: str | None = None,
-    ) -> "Overrides":
+    ) -> Overrides:
         """From the values as users write them. Raises `ValueError`."""
         if rotate not in (None, 0, 90, 180, 270):
             raise ValueError(f"rotate is 0, 90, 180 or 270, not {rotate}")

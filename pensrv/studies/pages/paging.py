@@ -2,14 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import Generic, TypeVar
 
 from pensrv.studies.pages.visit import Visit
 
-T = TypeVar("T")
 
-
-class Paged(Generic[T]):
+class Paged[T]:
     def __init__(self, visit: Visit, items: Sequence[T], size: int) -> None:
         asked = visit.query("page")[:6]
         self.total = len(items)

@@ -5,7 +5,7 @@ import hmac
 import ipaddress
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 import msgspec
@@ -27,12 +27,10 @@ COOKIE = "pensrv_studies"
 FORM_BYTES = 2**17
 JSON_BYTES = 2**18
 
-T = TypeVar("T")
-
 
 @dataclass
 class Visit:
-    site: "Site"
+    site: Site
     request: Request
     cookie: str  # random; signing in or out replaces it
     account: str | None = None
@@ -85,7 +83,7 @@ class Visit:
                 raise Refused("bad_message", "the form cannot be read") from None
         return self._form
 
-    async def json(self, kind: type[T], what: str, limit: int = JSON_BYTES) -> T:
+    async def json[T](self, kind: type[T], what: str, limit: int = JSON_BYTES) -> T:
         body = await read_body(self.request, limit, what)
         try:
             return msgspec.json.decode(body, type=kind)

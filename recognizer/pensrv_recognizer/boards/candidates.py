@@ -3,7 +3,6 @@
 import heapq
 import math
 from collections.abc import Iterable
-from typing import TypeVar
 
 import numpy as np
 
@@ -22,8 +21,6 @@ FORM, ROLE, EAGER, WRITTEN = 1.1, 0.6, 3.5, 4.5
 PRICE = 1.0  # of each group, so that one long shape beats its two halves
 MANY = 12
 LEAST_VALID = 0.01
-
-T = TypeVar("T")
 
 
 def linked(mark: Mark) -> tuple[list[Mark], list[list[Mark]]]:
@@ -149,7 +146,7 @@ class Candidates:
         return groups
 
 
-def _discard(table: dict[Mark, dict[T, None]], mark: Mark, entry: T) -> None:
+def _discard[T](table: dict[Mark, dict[T, None]], mark: Mark, entry: T) -> None:
     del table[mark][entry]
     if not table[mark]:
         del table[mark]

@@ -1,20 +1,17 @@
 """A spatial index."""
 
-from typing import Generic, TypeVar
-
 import numpy as np
 
 from ..kernels.boxes import BLOCK, NOWHERE, overlapping, place
 from ..kernels.compiler import Indexes
 
-T = TypeVar("T")
 Box = tuple[complex, complex]  # the low corner and the high corner
 FAR = 2**62  # beyond every key
 
 _EMPTY = np.tile([NOWHERE, -NOWHERE], (BLOCK, 1))
 
 
-class Index(Generic[T]):
+class Index[T]:
     """Things, each with a box and an integer key, in numbered rows.
 
     It is a two-level R-tree, packed in order of arrival: ink that is drawn together lies together.

@@ -38,7 +38,7 @@ class Item:
     box: Box = (0j, 0j)
     row: int = -1  # in the linker's index; -1 once it is gone
     probes: tuple[Probe, ...] = ()
-    joins: tuple["Item | None", ...] = ()  # what its probes chose: a node's is the one that it lines up with
+    joins: tuple[Item | None, ...] = ()  # what its probes chose: a node's is the one that it lines up with
     tidy: Tidied | None = None
     _hull: Points | None = None
 

@@ -48,14 +48,14 @@ class Mark:
     chances: Vector | None = None  # of the stroke network's classes, once they are needed
     row: int = -1  # in the graph's arrays; -1 once it has left the board
     box: Box = (0j, 0j)  # within which it looks for neighbours
-    earlier: tuple["Mark", ...] = ()  # the strokes that it looks at
-    later: list["Mark"] = field(default_factory=list)  # those that look at it, in drawing order
-    links: dict["Mark", float] = field(default_factory=dict)  # the chance of being one shape with each of those
-    spaces: dict["Mark", float] = field(default_factory=dict)  # of being one word, should both be text
+    earlier: tuple[Mark, ...] = ()  # the strokes that it looks at
+    later: list[Mark] = field(default_factory=list)  # those that look at it, in drawing order
+    links: dict[Mark, float] = field(default_factory=dict)  # the chance of being one shape with each of those
+    spaces: dict[Mark, float] = field(default_factory=dict)  # of being one word, should both be text
     text: float | None = None  # the chance that it is handwriting; None if no ink is near
     buried: bool = False  # whether it lies on a heap of earlier strokes
     part: float = 0.0  # the log odds that it is only a part of a shape
-    group: "Group | None" = None  # the one that was chosen for it
+    group: Group | None = None  # the one that was chosen for it
 
 
 @dataclass(slots=True, eq=False)

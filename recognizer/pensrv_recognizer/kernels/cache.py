@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 HERE = Path(__file__).parent
 HALVES = (  # of equal compile time
     ("groups", "boxes", "diagrams"),
-    ("relations", "fitting", "heads", "cleaning", "forward", "examples"),
+    ("relations", "fitting", "heads", "cleaning", "forward", "examples", "contacts"),
 )
 WORKER = "PENSRV_COMPILING"
 ROOT = Path(numba.config.CACHE_DIR or user_cache_path("pensrv"))

@@ -1,8 +1,9 @@
 """The `kernel` decorator, which compiles a function for the types in its annotations."""
 
+from annotationlib import get_annotations
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -20,7 +21,6 @@ PointRows = np.ndarray[tuple[int, int], np.dtype[np.complex128]]
 IndexRows = np.ndarray[tuple[int, int], np.dtype[np.int32]]
 FlagRows = np.ndarray[tuple[int, int], np.dtype[np.bool_]]
 RealRows = np.ndarray[tuple[int, int], np.dtype[np.float64]]
-F = TypeVar("F", bound=Callable[..., Any])
 
 TYPES = {
     int: numba.int64,
@@ -40,8 +40,8 @@ TYPES = {
 }
 
 
-def _compile(function: F, **options: bool) -> F:
-    arguments = tuple(TYPES[kind] for name, kind in function.__annotations__.items() if name != "return")
+def _compile[F: Callable[..., Any]](function: F, **options: bool) -> F:
+    arguments = tuple(TYPES[kind] for name, kind in get_annotations(function).items() if name != "return")
     # The setting is read while decorating; a host program's own kernels keep their place.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_of(Path(function.__code__.co_filename).parent))
     try:
@@ -52,11 +52,11 @@ def _compile(function: F, **options: bool) -> F:
         numba.config.CACHE_DIR = theirs
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that Python calls."""
     return _compile(function)
 
 
-def inner(function: F) -> F:
+def inner[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only kernels may call, which is quicker."""
     return _compile(function, no_cpython_wrapper=True)

@@ -24,7 +24,7 @@ class Calibration(NamedTuple):
     shift: float = 0.0
 
     @classmethod
-    def of(cls, verdicts: Sequence[tuple[float, bool]]) -> "Calibration":
+    def of(cls, verdicts: Sequence[tuple[float, bool]]) -> Calibration:
         """The line that best explains which of these chances were right."""
         odds = np.array([logit(chance) for chance, _ in verdicts])
         signs = np.array([1 if right else -1 for _, right in verdicts])

@@ -36,7 +36,7 @@ class Pieces:
     means: Rows  # of its segments' own chances
 
     @classmethod
-    def of(cls, sheet: Sheet, network: Network, moves: Rows, fixed: Vector) -> "Pieces":
+    def of(cls, sheet: Sheet, network: Network, moves: Rows, fixed: Vector) -> Pieces:
         """`fixed` is 1 for each label of fixed form, and 0 for a loose one."""
         rows = sheet.open.nonzero()[0]
         own = network.each(views_of(sheet, rows))

@@ -18,7 +18,18 @@ from .evidence import EVIDENCE
 from .sheet import Arrays, Guess, Sheet, Vocabulary
 
 # How a candidate's gain weighs its pieces, its pairs, its segments' labels, its own label and its being a symbol.
-W = dict(ink=1.0, misfit=0.5, labels=0.7, form=1.0, none=0.5, each=0.0, stay=0.3, power=0.5, clip=4.0, base=0.0)
+W = {
+    "ink": 1.0,
+    "misfit": 0.5,
+    "labels": 0.7,
+    "form": 1.0,
+    "none": 0.5,
+    "each": 0.0,
+    "stay": 0.3,
+    "power": 0.5,
+    "clip": 4.0,
+    "base": 0.0,
+}
 UNKNOWN = 0.1  # ink in no symbol is `unknown` if it is less likely than this to be loose
 
 

@@ -34,12 +34,12 @@ class Role(IntEnum):
 class Probe:
     """An end of a piece if it has a `way`, and otherwise all of it."""
 
-    piece: "Piece"
+    piece: Piece
     box: Box
     way: complex = 0j
     row: int = -1
     seen: int = 0  # at least as many as the pieces whose reach it lies in
-    joins: dict["Piece", complex] = field(default_factory=dict)  # each with the point of it that is met
+    joins: dict[Piece, complex] = field(default_factory=dict)  # each with the point of it that is met
 
 
 class Piece:

@@ -45,7 +45,7 @@ class Lesson:
     features: list[Vector]
 
     @classmethod
-    def of(cls, page: Drawn) -> "Lesson":
+    def of(cls, page: Drawn) -> Lesson:
         lesson = cls(Graph(), {}, [])
         for order, (z, thing, role) in enumerate(page):
             drawing, features = look_at(Stroke(z.real.tolist(), z.imag.tolist()))

@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from random import Random
-from typing import TypeVar
 
 import numpy as np
 
 from ..kernels.compiler import Points, Reals
 from ..kernels.plane import extent, length, mean, resample
-
-T = TypeVar("T")
 
 
 class Dice(Random):
@@ -31,7 +28,7 @@ class Dice(Random):
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 
-    def weighted(self, weights: Mapping[T, float]) -> T:
+    def weighted[T](self, weights: Mapping[T, float]) -> T:
         return self.choices(list(weights), list(weights.values()))[0]
 
     def sign(self) -> int:
@@ -100,7 +97,7 @@ class Hand:
     hooks: float  # the chance of a hook at each end
 
     @classmethod
-    def random(cls, dice: Dice, slop: float | None = None) -> "Hand":
+    def random(cls, dice: Dice, slop: float | None = None) -> Hand:
         slop = slop or dice.choice((dice.uniform(0.02, 0.6), dice.uniform(0.4, 1.3), dice.uniform(0.6, 1.7)))
         jitter = dice.uniform(0.5, 2.2) if dice.chance(0.08) else dice.spread(0.03, 0.7)
         if dice.unrest < 1:

@@ -35,7 +35,7 @@ class Manner:
     slack: float  # 1 where pieces meet as they usually do
 
     @classmethod
-    def random(cls, dice: Dice) -> "Manner":
+    def random(cls, dice: Dice) -> Manner:
         slop = dice.choice((dice.uniform(0.05, 1), dice.uniform(0.4, 1.3), dice.uniform(0.8, 2)))
         lifts, messy = dice.choice((0.1, 0.5, 0.7, 0.7, 1)), dice.choice((0, 0.04, 0.1, 0.25))
         return cls(Hand.random(dice, slop), lifts, messy, dice.choice((0, 0.015, 0.07)), dice.spread(0.4, 3))

@@ -15,8 +15,8 @@ from ..hand import Dice, smoothed, tailed, turned
 @dataclass(eq=False)
 class Part:
     label: str
-    source: "Part | None" = None
-    target: "Part | None" = None
+    source: Part | None = None
+    target: Part | None = None
 
 
 Line = list[tuple[Part, Points]]  # one stroke, in pieces

@@ -23,7 +23,7 @@ class Style:
     hollow: float  # how far an `or` gate's back turns, in radians
 
     @classmethod
-    def random(cls, dice: Dice) -> "Style":
+    def random(cls, dice: Dice) -> Style:
         return cls(dice.spread(0.7, 1.4), dice.spread(0.07, 0.19), dice.choice((0.1, 0.8, 1, 1)), dice.uniform(1, 2.3))
 
 

@@ -1,5 +1,6 @@
 """Learning the default method. Every round has newly varied lessons."""
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -14,7 +15,16 @@ from ..perceptron import Batch, fit_stream
 from .lessons import Lesson
 from .variations import Taught, excerpt, varied
 
-C = dict(segs=2.4e6, pairs=0.4e6, cands=2.0e6, seg_h=(128, 64), cand_h=(192, 96), alpha=0.01, drop=0.08, reuse=3)
+C = {
+    "segs": 2.4e6,
+    "pairs": 0.4e6,
+    "cands": 2.0e6,
+    "seg_h": (128, 64),
+    "cand_h": (192, 96),
+    "alpha": 0.01,
+    "drop": 0.08,
+    "reuse": 3,
+}
 RIGHT, WRONG = 0.9, 0.78  # a candidate's overlap with a true symbol, above which it is one and below which it is none
 
 
@@ -77,7 +87,7 @@ def _candidates(pieces: Pieces, taught: Taught, vocabulary: Vocabulary, pair: Ne
     true, proposed = pieces.masks(owned), pieces.candidates(pair)[0].tolist()
     near = [(mask, np.flatnonzero(pieces.members(np.array([mask]))[0]).tolist()) for mask in true]
     altered = [mask ^ 1 << min(max(dice.choice(own) + dice.randint(-2, 2), 0), len(objects) - 1) for mask, own in near]
-    joined = [a | b for a, b in zip(true, true[1:]) if dice.chance(0.3)]
+    joined = [a | b for a, b in itertools.pairwise(true) if dice.chance(0.3)]
     some = dice.sample(proposed, min(len(proposed), len(true) + 1))
     masks = np.array(sorted({*true, *altered, *joined, *some} - {0}), np.int64)
     held = pieces.members(masks) @ inks

@@ -150,6 +150,8 @@ def interspersing(
     for sketch, domain in reader.unseen(groups) if isinstance(reader, Learner) else ((s, reader) for s in sketches):
         order, moves = interrupted(sketch, parts)
         if moves:
-            (segments, before), (_, after) = (misread(rearranged(sketch, way), domain) for way in (sorted(order), order))
+            (segments, before), (_, after) = (
+                misread(rearranged(sketch, way), domain) for way in (sorted(order), order)
+            )
             table.append(Interspersing(segments, moves, before, after))
     return table

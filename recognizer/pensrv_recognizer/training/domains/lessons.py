@@ -28,7 +28,7 @@ class Lesson:
     evidence: Rows  # each stroke's
 
     @classmethod
-    def of(cls, sketch: Sketch) -> "Lesson":
+    def of(cls, sketch: Sketch) -> Lesson:
         """The sketch has strokes, and its objects name only those."""
         board, evidence = Board(), Evidence(load())
         for order, stroke in enumerate(sketch.strokes):

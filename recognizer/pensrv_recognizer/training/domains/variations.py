@@ -9,7 +9,7 @@ from ...symbols.sheet import Sheet, Vocabulary
 from ..hand import Dice, turned
 from .lessons import Lesson
 
-V = dict(turn=0.5, warp=1.0, jitter=1.0, scale=0.27, blind=0.25, own=1.0, relift=1.0, shuffle=0.3)
+V = {"turn": 0.5, "warp": 1.0, "jitter": 1.0, "scale": 0.27, "blind": 0.25, "own": 1.0, "relift": 1.0, "shuffle": 0.3}
 Taught = tuple[Sheet, Indexes, Indexes]  # with each segment's object and its place in the labels
 
 
