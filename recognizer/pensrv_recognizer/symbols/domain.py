@@ -12,11 +12,12 @@ import numpy as np
 from .calibration import Calibration
 from .combined import Combined
 from .sheet import Method, Vocabulary
+from .temporal import Temporal
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "models" / "domains"  # NAME.npz
 MAX_BYTES = 2**26
-METHODS: dict[str, type[Method]] = {"combined": Combined}
+METHODS: dict[str, type[Method]] = {method.name: method for method in (Combined, Temporal)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from ...symbols.calibration import Calibration
 from ...symbols.domain import Domain
 from ...symbols.scoring import Score
 from ...symbols.sheet import Method, Vocabulary
-from . import combined
+from . import combined, temporal
 from .lessons import Lesson, vocabulary_of
 
 LOOSE = ("wire", "text")
@@ -26,7 +26,7 @@ HELD_OUT = 4  # one writer in this many
 MOST_SCORED = 150  # sketches
 
 Fit = Callable[[Sequence[Lesson], Vocabulary, int, float, Callable[[float], object]], Method]
-FITS: dict[str, Fit] = {"combined": combined.fit}
+FITS: dict[str, Fit] = {"combined": combined.fit, "temporal": temporal.fit}
 
 
 @dataclass(frozen=True)
