@@ -30,9 +30,9 @@ def _place(pen: Pen, component: Component, at: complex, way: complex, aside: com
     mirrored = (aside / way).imag < 0 if transistor else dice.chance(0.5)
     factor = way * pen.size * dice.spread(0.78, 1.3)
     # Each cell of a battery is a symbol of its own.
-    for cell in range(dice.weighted({1: 7, 2: 2.5, 3: 0.5}) if component is battery and len(figure.strokes) < 3 else 1):
-        start = at + factor * abs(figure.pins[1] - figure.pins[0]) * dice.uniform(0.8, 1.3) if cell else at
-        posed = pen.posed(figure, start, factor, mirrored)
+    for cell in range(dice.weighted({1: 5, 2: 4, 3: 1}) if component is battery and len(figure.strokes) < 3 else 1):
+        start = at + factor * abs(figure.pins[1] - figure.pins[0]) * dice.spread(0.7, 1.5) if cell else at
+        posed = pen.posed(figure, start, factor * dice.spread(0.85, 1.15), mirrored)
         gate = dice.choice((0, 1, 9, 9)) if transistor else -1
         if gate == 0:
             _gate_lead(pen, posed.pins[2], aside, inward=True)
@@ -63,7 +63,10 @@ def _branch(pen: Pen, start: complex, end: complex, count: int, aside: complex) 
             continue
         entry = at + way * room / (left + 1) * dice.uniform(0.5, 1.5)
         component = dice.weighted(COMPONENTS)
-        pen.wire(at, entry if component is resistor else pen.near(entry, at))
+        if at != start and dice.chance(0.3):  # it touches the part before it
+            entry = at + way * pen.size * dice.uniform(0.02, 0.3)
+        else:
+            pen.wire(at, entry if component is resistor else pen.near(entry, at))
         at = _place(pen, component, entry, way, aside)
     pen.wire(at, end)
 
@@ -74,7 +77,14 @@ def _earth(pen: Pen, at: complex, way: complex) -> None:
     if way != 1j and way != -1j and dice.chance(0.6):
         corners[-1] += way * pen.size * 0.9
         corners.append(corners[-1] + (way := 1j) * pen.size * dice.spread(0.35, 1.2))
-    pen.wire(*corners[:-1], pen.near(corners[-1], corners[-2]))
+    if dice.chance(0.15):  # it hangs straight from a part
+        pen.wire(*corners)
+        foot = _place(pen, dice.choice((resistor, resistor, battery, capacitor)), corners[-1], way, 0)
+        corners[-2:] = foot, foot + way * pen.size * dice.uniform(0.2, 0.6)
+        if dice.chance(0.5):
+            pen.wire(*corners[-2:])
+    else:
+        pen.wire(*corners[:-1], pen.near(corners[-1], corners[-2]))
     _place(pen, ground, corners[-1], way, 0)
 
 
@@ -99,7 +109,7 @@ def _meshes(pen: Pen) -> None:
         start, end = spots[first], spots[at] + dice.offset(pen.miss / 4)
         aside = towards(end - start) * 1j
         aside *= 1 if (((start + end) / 2 - middle) / aside).real * dice.weighted({1: 3, -1: 1}) > 0 else -1
-        _branch(pen, start, end, dice.chance(busy) * dice.choice((1, 1, 1, 2)), aside)
+        _branch(pen, start, end, dice.chance(busy) * dice.choice((1, 1, 2)), aside)
         if dice.chance(dots / 2):
             pen.dot(end)
     for cell in earths:

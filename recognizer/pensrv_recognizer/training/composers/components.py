@@ -16,7 +16,20 @@ from .pen import Figure, in_pieces, ring, shading, through
 def _bar(x: float, breadth: float, dice: Dice) -> Points:
     half = 0.5j * breadth * turned(dice.gauss(0, 0.06))
     centre = complex(x, dice.gauss(0, 0.05))
+    start, end = (centre - half, centre + half)[:: dice.sign()]
+    if breadth < 0.4 and dice.chance(0.3 * dice.unrest):  # so short that it curls into a tick
+        return bowed(start, end, dice.sign() * dice.uniform(0.8, 3))
+    if dice.chance(0.09 * dice.unrest):  # there and back
+        return through(start, end, end + (start - end) * dice.uniform(0.25, 1) + dice.gauss(0, 0.04))
     return through(centre - half, centre + half)
+
+
+def _hurried(bars: list[Points], chance: float, dice: Dice) -> list[Points]:
+    """A pen that is too quick to lift joins a bar to the next, in a Z."""
+    strokes = bars[:1]
+    for bar in bars[1:]:
+        strokes.append(np.concatenate([strokes.pop(), bar]) if dice.chance(chance * dice.unrest) else bar)
+    return strokes
 
 
 def _head(tip: complex, way: complex, size: float, dice: Dice) -> list[Points]:
@@ -55,8 +68,15 @@ def resistor(dice: Dice) -> Figure:
         y = height * ((-1) ** k * np.exp(dice.gauss(fade * (k / count - 0.5), 0.18)) + shift)
         peaks.append(complex(span * (k + 0.5 + dice.gauss(0, 0.15)) / count + lean * y, y))
     z = smoothed(through(0, *peaks, span), dice.choice((0, dice.uniform(0.5, 2.6))))
+    if dice.chance(0.09):  # the pen loops or arches where it should turn
+        turns = np.linspace(0, 1, 12 * count)
+        swing = np.exp(1j * TAU * (count // 2) * turns) - 1
+        loop = dice.sign() * dice.uniform(0.6, 1.9) * span / (TAU * (count // 2))
+        z = span * turns + loop * swing.real + 1j * height * swing.imag * (1 + fade * (turns - 0.5))
     cut = 8 * dice.randint(2, count - 1)
-    return Figure([z[:cut], z[cut:]] if dice.chance(0.03) else [z], [0, span])
+    again = z[dice.choice((0, cut // 2)) : dice.choice((cut, None))] * dice.spread(0.9, 1.1) + dice.offset(0.06)
+    ways = ([z], [z[:cut], z[cut:]], [z, again], [np.concatenate([z, again[::-1]])])
+    return Figure(dice.choices(ways, (88, 3, 6 * dice.unrest, 3 * dice.unrest))[0], [0, span])
 
 
 def capacitor(dice: Dice) -> Figure:
@@ -65,20 +85,20 @@ def capacitor(dice: Dice) -> Figure:
     if dice.chance(0.15):
         plate = bowed(gap - 0.5j * breadth, gap + 0.5j * breadth, -dice.uniform(0.8, 2))
         plates[1] = plate + gap - plate.real.min()
-    return Figure(plates, [0, gap])
+    return Figure(_hurried(plates, 0.06, dice), [0, gap])
 
 
 def battery(dice: Dice) -> Figure:
-    gap, breadth = dice.spread(0.14, 0.42), dice.spread(0.85, 1.6)
-    plates = [_bar(0, breadth, dice), _bar(gap, breadth * dice.uniform(0.22, 0.64), dice)]
+    gap, breadth = dice.spread(0.14, 0.45), dice.spread(0.75, 1.6)
+    plates = [_bar(0, breadth, dice), _bar(gap, breadth * dice.uniform(0.1, 0.64), dice)]
     if dice.chance(0.06):
         plates[1] = np.concatenate([plates[1], plates[1][::-1] + 0.03, plates[1] + 0.05])
-    side = 1j * dice.sign() * dice.uniform(0.35, 0.7)
+    plates, side = _hurried(plates, 0.04, dice), 1j * dice.sign() * dice.uniform(0.35, 0.7)
     return Figure(plates + (_signs(side - 0.3, side + gap + 0.3, 0.25, dice) if dice.chance(0.06) else []), [0, gap])
 
 
 def ground(dice: Dice) -> Figure:
-    breadth, gap = dice.spread(0.75, 1.5), dice.spread(0.13, 0.36)
+    breadth, gap = dice.spread(0.75, 1.5), dice.spread(0.13, 0.42)
     if dice.chance(0.1):
         a, b, tip = -0.4j * breadth, 0.4j * breadth, dice.uniform(0.45, 0.8) * breadth
         return Figure(in_pieces([through(a, b), through(b, tip), through(tip, a)], dice.random(), dice), [0])
@@ -88,9 +108,7 @@ def ground(dice: Dice) -> Figure:
         _bar(gap * (k + dice.gauss(0, 0.12) * bool(k)), breadth * width * np.exp(dice.gauss(0, 0.12)), dice)
         for k, width in enumerate(widths)
     ]
-    if dice.chance(0.1 * dice.unrest):  # too quick to lift the pen
-        bars[-2:] = [np.concatenate(bars[-2:])]
-    return Figure(bars, [0])
+    return Figure(_hurried(bars, dice.choice((0, 0, 0.1, 0.4)), dice), [0])
 
 
 def diode(dice: Dice) -> Figure:
@@ -116,6 +134,8 @@ def voltage_source(dice: Dice) -> Figure:
         at = dice.uniform(0.18, 0.3)
         return _source(_signs(-at + dice.offset(0.04), at + dice.offset(0.04), dice.uniform(0.2, 0.36), dice), dice)
     at = complex(dice.uniform(0.5, 1), dice.sign() * dice.uniform(0.4, 0.9))
+    if dice.chance(0.2):  # close by the leads
+        at = complex(dice.uniform(0.75, 1.15), dice.gauss(0, 0.25))
     plus, minus = -at.conjugate() + dice.offset(0.1), at + dice.offset(0.12)
     return _source(_signs(plus, minus, dice.uniform(0.22, 0.5), dice), dice)
 
@@ -172,10 +192,10 @@ def jfet(dice: Dice) -> Figure:
     bar, inward, outward = _transistor(dice.uniform(0.2, 0.5), dice.gauss(0, 0.04), dice.uniform(0.4, 0.9), dice)
     size = dice.uniform(0.2, 0.42)
     tip, way = (dice.uniform(0, 0.15) * 1j, -1j) if dice.chance(0.8) else ((size + dice.uniform(0.05, 0.3)) * 1j, 1j)
-    return _assembled(bar, inward, outward, _head(tip, way, size, dice), dice)
+    return _assembled(bar, inward, outward, _head(tip, way, size, dice) if dice.chance(0.8) else [], dice)
 
 
 COMPONENTS: dict[Callable[[Dice], Figure], float] = {
-    **{resistor: 3, capacitor: 1.5, battery: 1.3, diode: 1.3},
+    **{resistor: 3, capacitor: 1.5, battery: 1.6, diode: 1.3},
     **{voltage_source: 1, current_source: 1, ac_source: 0.9, bjt: 1.2, jfet: 1},
 }

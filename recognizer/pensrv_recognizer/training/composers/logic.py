@@ -12,8 +12,8 @@ from ..lettering import box_of, placed
 from ..page import Stock
 from ..paths import bowed
 from .draft import Part, interspersed, recorded
-from .gates import GATES, Style, gate
-from .pen import Figure, Pen, ring, through
+from .gates import GATES, Style, bubble, gate
+from .pen import Figure, Pen, through
 from .script import written
 
 NAMES = (
@@ -33,6 +33,8 @@ class Schematic:
         self.wordy, self.dots = dice.choice((0, 0.8, 1, 1)), dice.choice((0, 0.3, 0.9))
         self.hops, self.slants = dice.choice((0, 0, 0, 0.4)), dice.choice((0, 0, 0.1, 0.6))
         self.bubbles, self.stubs = dice.choice((0, 0, 0.15, 0.45)), dice.choice((0, 0, 0.3, 0.9))
+        self.inverters, self.variety = dice.choice((0, 0, 0.1, 0.4)), dice.choice((1.1, 1.2, 1.2, 1.5))
+        self.sunk = dice.choice((0, 0, 0.7))  # how far, in radii, bubbles lie over a gate's back
         self.pen.flow /= 2
 
     def name(self, at: complex, side: complex) -> None:
@@ -86,19 +88,32 @@ class Schematic:
         if dice.chance(self.dots):
             self.pen.dot(start * self.way)
 
-    def gate(self, output: complex, label: str) -> tuple[Step, complex, list[complex]]:
-        """How to draw a gate, with its output and its inputs."""
+    def inverter(self, output: complex, way: complex, size: float) -> tuple[Step, complex]:
+        """How to draw a small `not` gate that faces `way`, and its input."""
+        figure = self.pen.posed(gate("not", 1, self.style, self.dice), output * self.way, size * way * self.way)
+        return lambda: list(self.pen.strokes_of(Part("not"), figure)), figure.pins[1] / self.way
+
+    def gate(self, output: complex, label: str, room: float = np.inf) -> tuple[Step, complex, list[complex]]:
+        """How to draw a gate that is at most `room` tall, with its output and its inputs."""
         dice, pen = self.dice, self.pen
         inputs = 1 if label == "not" else dice.weighted({2: 8, 3: 2, 4: 0.6})
-        size = self.size * dice.spread(0.82, 1.2) * (dice.uniform(0.4, 1) if label == "not" else 0.7 + 0.15 * inputs)
+        size = self.size * dice.spread(1 / self.variety, self.variety)
+        size *= dice.spread(0.3, 1.25) if label == "not" else 0.7 + 0.15 * inputs
+        size = min(size * (dice.uniform(1.4, 2) if dice.chance(0.1) else 1), room, 2.1 * self.size)
         figure = pen.posed(gate(label, inputs, self.style, dice), output * self.way, size * self.way)
         parts, pins = [(Part(label), figure)], [pin / self.way for pin in figure.pins[1:]]
+        steps = list[Step]()
         for index, pin in enumerate(pins):
             if label != "not" and dice.chance(self.bubbles):
                 radius = min(self.style.bubble * dice.spread(0.7, 1.1), 0.4 / inputs) * size
-                parts.append((Part("bubble"), Figure([ring((pin - radius) * self.way, radius, dice)], [])))
-                pins[index] -= 2 * radius
-        return lambda: [list(pen.strokes_of(*part)) for part in parts], output, pins
+                loop, pins[index] = bubble(pin + self.sunk * radius, -1, radius, dice)
+                parts.append((Part("bubble"), Figure([loop * self.way], [])))
+            elif inputs == 2 and not steps and dice.chance(self.inverters):
+                stub = dice.choice((0, dice.uniform(0.1, 0.5))) * size
+                draw, pins[index] = self.inverter(pin - stub, 1, size * dice.uniform(0.3, 0.6))
+                steps += [draw, partial(self.wire, pin - stub, pin, flow=0)][: 2 if stub else 1]
+        steps.insert(dice.choice((0, len(steps))), lambda: [list(pen.strokes_of(*part)) for part in parts])
+        return lambda: [step() for step in steps], output, pins
 
     def lead(self, pin: complex, side: complex, start: float | None = None) -> None:
         """A wire with a free end, and its name."""
@@ -112,19 +127,29 @@ class Schematic:
 def _network(sheet: Schematic) -> None:
     dice, size = sheet.dice, sheet.size
     counts = dice.choice(((2, 1), (2, 1), (3, 1), (2, 2), (1, 2, 1), (3, 2, 1), (2, 2, 1), (2, 1, 1), (4, 1), (1, 1)))
-    pitch, rise = size * dice.uniform(2.6, 4.5), size * dice.uniform(1.45, 2.6)
-    rails = [-size * (2.7 + k * 0.55) for k in range(dice.choice((0, 0, 2, 3, 4)))][::-1]
+    pitch, rise = size * dice.uniform(2.9, 4.8), size * dice.uniform(1.2, 2.6)
+    stacked = dice.chance(0.3)  # a sum of products
+    if stacked:
+        counts, sheet.bubbles = (dice.randint(2, 5), 1), dice.choice((0, 0.3, 0.5))
+    rails = [-size * (3.2 + k * 0.55) for k in range(dice.choice((0, 0, 2, 3, 4)))][::-1]
     steps = list[tuple[str, Step]]()
     for rail in rails:
         top = complex(rail, -rise * counts[0] / 2 - size * dice.uniform(0.2, 0.6))
-        steps += [("", partial(sheet.name, top, -1j)), ("", partial(sheet.wire, top, top.conjugate(), flow=0))]
-    edge, wires_first = dice.choice((None, -size * dice.uniform(2.3, 3.2))), dice.choice((0.05, 0.5, 0.95))
+        if rail != rails[0] and dice.chance(2 * sheet.inverters):
+            draw, pin = sheet.inverter(top, 1j, size * dice.uniform(0.3, 0.55))
+            fork = pin - 1j * size * dice.uniform(0.2, 0.5)
+            steps += [("", partial(sheet.wire, fork - 0.55 * size, fork, pin, flow=0)), ("", draw)]
+        else:
+            steps.append(("", partial(sheet.name, top, -1j)))
+        steps.append(("", partial(sheet.wire, top, top.conjugate(), flow=0)))
+    edge, wires_first = dice.choice((None, -size * dice.uniform(2.8, 3.8))), dice.choice((0.05, 0.5, 0.95))
     outputs, free = list[complex](), list[complex]()
     for column, count in enumerate(counts):
         sources, free = free, []
         for row in range(count):
             at = complex(column * pitch, (row - (count - 1) / 2) * rise) + dice.offset(0.15 * size)
-            draw, output, pins = sheet.gate(at, dice.weighted(GATES))
+            label = ("and", "or")[column] if stacked else dice.weighted(GATES)
+            draw, output, pins = sheet.gate(at, label, rise / 1.15 if count > 1 else np.inf)
             wires = list[Step]()
             for pin in pins:
                 if sources:
@@ -154,7 +179,7 @@ def _samples(sheet: Schematic) -> None:
     sheet.wordy *= 0.3
     for number in range(dice.randint(3, 7)):
         at = complex(number % 2 * 6.5, number // 2 * dice.uniform(2, 2.2)) * sheet.size
-        draw, output, pins = sheet.gate(at, dice.weighted(GATES))
+        draw, output, pins = sheet.gate(at, dice.weighted(GATES), 1.8 * sheet.size)
         steps: list[Step] = [partial(sheet.lead, pin, -1) for pin in pins]
         steps.insert(dice.choice((0, len(steps))), draw)
         for step in steps:
