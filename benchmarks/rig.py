@@ -38,6 +38,10 @@ class Daemon:
     startup_seconds: float
 
     @property
+    def address(self) -> tuple[str, int]:
+        return "127.0.0.1", int(self.url.rpartition(":")[2])
+
+    @property
     def resident_mb(self) -> float:
         return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.pid)])) * 1024 / 1e6
 
@@ -64,14 +68,19 @@ def daemon(
     program: list[str] = PENSRV,
     device: str = "none",
     stdin: int | None = None,
+    pinned: bool = False,
+    mqtt: str = "",
 ) -> Iterator[Daemon]:
+    """If `pinned`, all its threads share one core. That needs Linux."""
     token, began = secrets.token_hex(), perf_counter()
     env = os.environ | {"PENSRV_TOKEN": token} | ({"NUMBA_CACHE_DIR": str(compile_cache)} if compile_cache else {})
-    command = [*program, "serve", "--host", "127.0.0.1", "--port", "0", "--device", device, "--mqtt", "", "--state-dir"]
+    command = [*program, "serve", "--host", "127.0.0.1", "--port", "0", "--device", device, "--mqtt", mqtt]
+    if pinned:
+        command[:0] = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
     with (
         tempfile.TemporaryDirectory() as scratch,
         subprocess.Popen(
-            [*command, state_dir or scratch], env=env, stdin=stdin, stderr=subprocess.PIPE, text=True
+            [*command, "--state-dir", state_dir or scratch], env=env, stdin=stdin, stderr=subprocess.PIPE, text=True
         ) as process,
     ):
         try:
