@@ -144,9 +144,8 @@ class Accounts:
     async def _verify(self, name: str, password: str) -> Account:
         account = (await self._table.read()).accounts.get(name)
         if not account or not account.password:
-            await self._in_turn(
-                self._hasher.hash, _normal(password)
-            )  # so that the time does not tell which names exist
+            # So that the time does not tell which names exist.
+            await self._in_turn(self._hasher.hash, _normal(password))
             raise _wrong()
         try:
             await self._in_turn(self._hasher.verify, account.password, _normal(password))

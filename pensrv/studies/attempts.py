@@ -31,6 +31,8 @@ class Attempts:
 
     def forgive(self, key: Hashable) -> None:
         """Take one back. An attempt is counted before its outcome is known, so that many at once gain nothing."""
-        if key in self._windows:
-            end, count = self._windows[key]
-            self._windows[key] = end, max(count - 1, 0)
+        end, count = self._windows.get(key, (0, 0))
+        if count > 1:
+            self._windows[key] = end, count - 1
+        else:
+            self._windows.pop(key, None)

@@ -63,14 +63,12 @@ def _lines(data: Data, verdicts: dict[str, Verdict]) -> Iterator[Line]:
 
 
 def _inkml(line: Line) -> str:
-    shapes = [
-        Shape(str(number), list(map(str, each.strokes)), [Interpretation(label, 1.0)])
-        for number, each in enumerate(line.objects)
-        if (label := each.label or each.source_label)
-    ]
-    text = "".join(
-        inkml.write(Page(line.id, msgspec.json.decode(line.strokes, type=list[Stroke]), Reading(shapes, [])))
-    )
+    strokes, symbols = msgspec.json.decode(line.strokes, type=list[Stroke]), []
+    for number, each in enumerate(line.objects):
+        if label := each.label or each.source_label:
+            spans = [(str(stroke), first, last) for stroke, first, last in sorted(each.ranges(strokes))]
+            symbols.append(Shape(str(number), list(map(str, each.strokes)), [Interpretation(label, 1.0)], spans=spans))
+    text = "".join(inkml.write(Page(line.id, strokes, Reading([], symbols))))
     writer = f'<annotation type="writer">{xml_text(line.writer)}</annotation>\n' if line.writer else ""
     return text.replace("</definitions>\n", f"</definitions>\n{writer}", 1)
 

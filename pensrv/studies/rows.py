@@ -4,7 +4,7 @@ A state is a struct whose fields are all dicts with text keys. A row is one entr
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +15,6 @@ FORMAT = 1  # the first byte of each record
 PIECE_BYTES = 2**16  # a record holds under two of these
 ROW_BYTES = 200  # what a row costs besides its value, so that a quota also bounds the number of rows
 
-S = TypeVar("S", bound=Struct)
 Row = tuple[str, str, Any]  # a field, a key, and a value; None deletes
 
 

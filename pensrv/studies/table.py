@@ -3,20 +3,19 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterable
-from typing import Generic
 
 import msgspec
 
 from pensrv.journal.base import Append, Journal, JournalError, Overtaken, Summary
 from pensrv.studies.pace import paced
-from pensrv.studies.rows import ROW_BYTES, Row, Rows, S, pack, rows_of
+from pensrv.studies.rows import ROW_BYTES, Row, Rows, pack, rows_of
 from pensrv_protocol.errors import Refused
 
 TRIES = 5
 SLACK_BYTES = 2**18  # a small log is not worth compacting
 
 
-class Table(Generic[S]):
+class Table[S: msgspec.Struct]:
     """Memory only ever holds what the journal has. Other daemons may write the same log.
 
     `count` gives the number that the journal's list of logs shows for this one.

@@ -17,6 +17,8 @@ from pensrv.studies.data import Data
 from pensrv.studies.pace import paced
 from pensrv.studies.rows import Rows, pack
 from pensrv_protocol.errors import Refused
+lazy from pensrv.studies import downloads, uploads
+lazy from pensrv_drivers.files import BadFile
 
 REFUSED = 65
 PATIENCE_SECONDS = 300
@@ -66,9 +68,6 @@ def _run(pieces: Iterable[bytes | bytearray], *arguments: str) -> IO[bytes]:
 
 
 def main(direction: str, argument: str) -> int:
-    from pensrv.studies import downloads, uploads
-    from pensrv_drivers.files import BadFile
-
     logging.disable(logging.WARNING)  # what a file holds is no matter for the daemon's log
     given, out = sys.stdin.buffer, sys.stdout.buffer
     if direction == "out":

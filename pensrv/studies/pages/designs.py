@@ -74,10 +74,12 @@ async def own_picture(visit: Visit) -> Response:
 @pages.on("PUT", "/s/{id}/pictures/{shape}")
 async def set_picture(visit: Visit) -> Response:
     """An empty body removes it."""
-    study, shape = await visit.own_study(), visit.path["shape"]
+    visit.signed_in()
+    body = bytes(await read_body(visit.request, MAX_PICTURE_BYTES, "a picture"))
+    study, shape = await visit.own_study(), visit.path["shape"]  # only now, as it may be deleted meanwhile
     if all(each.id != shape for each in study.design.shapes):
         raise Refused("not_found", "this study has no such shape")
-    if body := bytes(await read_body(visit.request, MAX_PICTURE_BYTES, "a picture")):
+    if body:
         media_type(body)
     rows: list[Row] = [("pictures", shape, body or None)]
     await visit.library.table(study.id).change(lambda _: rows, QUOTA_BYTES)

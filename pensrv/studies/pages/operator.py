@@ -23,9 +23,9 @@ async def studies(visit: Visit) -> Response:
     return json_response(await visit.site.office.studies())
 
 
-@pages.on("GET", "/api/studies/{id}", "token")
+@pages.on("GET", "/api/export", "token")
 async def export(visit: Visit) -> Response:
-    id, form = visit.path["id"], visit.query("format") or "jsonl"
+    id, form = visit.query("id"), visit.query("format") or "jsonl"
     async with visit.site.converting[True]:
         return Download(await visit.site.office.export(id, visit.query("revision") or None, form), f"study-{id}", form)
 
@@ -40,12 +40,12 @@ async def invite(visit: Visit) -> Response:
     return json_response(await visit.site.office.invite((await visit.json(Invitation, "an invitation")).uses))
 
 
-@pages.on("POST", "/api/accounts/{name}/reset", "token")
+@pages.on("POST", "/api/resets", "token")
 async def reset(visit: Visit) -> Response:
-    return json_response(await visit.site.office.reset(visit.path["name"]))
+    return json_response(await visit.site.office.reset(visit.query("name")))
 
 
-@pages.on("DELETE", "/api/accounts/{name}", "token")
+@pages.on("DELETE", "/api/accounts", "token")
 async def remove(visit: Visit) -> Response:
-    await visit.site.office.remove(visit.path["name"])
+    await visit.site.office.remove(visit.query("name"))
     return Response(status_code=204)

@@ -89,11 +89,11 @@ class Pages:
     """Collects a module's handlers."""
 
     def __init__(self) -> None:
-        self._handlers: list[tuple[str, str, Proof, Handler]] = []
+        self.handlers: list[tuple[str, str, Proof, Handler]] = []
 
     def on(self, method: str, path: str, proof: Proof = "page") -> Callable[[Handler], Handler]:
         def add(handler: Handler) -> Handler:
-            self._handlers.append((method, path, proof, handler))
+            self.handlers.append((method, path, proof, handler))
             return handler
 
         return add
@@ -101,7 +101,7 @@ class Pages:
     def routes(self, site: Site) -> list[BaseRoute]:
         return [
             Route(f"/studies{path}", partial(site.answer, handler, proof), methods=[method])
-            for method, path, proof, handler in self._handlers
+            for method, path, proof, handler in self.handlers
         ]
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 COOKIE = "pensrv_studies"
 FORM_BYTES = 2**17
 JSON_BYTES = 2**18
+LOOPBACK = ("127.0.0.1", "::1", "::ffff:127.0.0.1")
 
 
 @dataclass
@@ -57,8 +58,10 @@ class Visit:
 
     @property
     def address(self) -> str:
-        """For limits. One IPv6 host may use a whole /64."""
+        """For limits. A proxy on this machine names its client last, and one IPv6 host may use a whole /64."""
         host = self.request.client.host if self.request.client else ""
+        if host in LOOPBACK and (forwarded := self.request.headers.getlist("x-forwarded-for")):
+            host = forwarded[-1].rpartition(",")[2].strip()[:64]
         with suppress(ValueError):
             address = ipaddress.IPv6Address(host)
             return str(address.ipv4_mapped or int(address) >> 64)
