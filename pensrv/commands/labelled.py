@@ -1,6 +1,6 @@
 """Reading labelled ink for the commands that learn and score, with its labels checked."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from pensrv_drivers.files import blaming
@@ -36,15 +36,16 @@ def labelled(files: tuple[Path, ...]) -> Iterator[Sketch]:
 
 
 def diagrams(files: tuple[Path, ...], without: Collection[str] = ()) -> list[Sketch]:
-    """The sketches that have labels, but for those by some writers. `unknown` counts as no label."""
+    """The sketches that have labels, but for those by some writers. `unknown` is no label; a repeated object is one."""
     found, writers = [], set()
     for path, place, sketch in _placed(files):
-        sketch.objects = [each for each in sketch.objects if each.strokes and each.label not in (None, "unknown")]
+        distinct = {(each.label, *each.strokes, *each.spans): each for each in sketch.objects}.values()
+        sketch.objects = [each for each in distinct if each.strokes and each.label not in (None, "unknown")]
         with blaming(path, place):
             for thing in sketch.objects:
                 check_label(str(thing.label))
-        writers.add(str(sketch.writer))
-        if sketch.objects and str(sketch.writer) not in without:
+        writers.add(writer := str(sketch.writer or "unnamed"))
+        if sketch.objects and writer not in without:
             found.append(sketch)
     for writer in sorted(set(without) - writers):
         raise ValueError(f"no sketch is by {writer!r:.80}; the writers are {', '.join(sorted(writers)):.300}")
@@ -53,3 +54,9 @@ def diagrams(files: tuple[Path, ...], without: Collection[str] = ()) -> list[Ske
     if (count := len({thing.label for sketch in found for thing in sketch.objects})) > MOST_LABELS:
         raise ValueError(f"a domain may have up to {MOST_LABELS} labels, and these files have {count:,}")
     return found
+
+
+def check_present(option: str, labels: Collection[str], sketches: Sequence[Sketch]) -> None:
+    present = {str(thing.label) for sketch in sketches for thing in sketch.objects}
+    for label in sorted(set(labels) - present):
+        raise ValueError(f"--{option} {label}: no object has this label; they have {', '.join(sorted(present)):.300}")

@@ -1,11 +1,21 @@
 """`pensrv train`."""
 
 import os
+from collections import Counter
 from pathlib import Path
+lazy from zipfile import is_zipfile
 
 import click
+lazy from tqdm import tqdm
 
 from pensrv.commands import evaluate, options
+from pensrv.exports.printable import printable
+lazy from pensrv.commands.labelled import check_present, diagrams, labelled
+lazy from pensrv_recognizer import model
+lazy from pensrv_recognizer.symbols.domain import save
+lazy from pensrv_recognizer.training.composers import compose
+lazy from pensrv_recognizer.training.domains import recipe, reports
+lazy from pensrv_recognizer.training.recipe import train as train_shapes
 
 COMPOSED = ("circuit", "logic", "flowchart")
 DIAGRAMS = 1500  # composed at an effort of 1
@@ -13,10 +23,14 @@ DIAGRAMS = 1500  # composed at an effort of 1
 
 def _writable(context: click.Context, option: click.Parameter, path: Path) -> Path:
     """Checked now, and not after minutes of training."""
+    if path.parent.name == "domains" and path.parent.parent.is_dir():  # a state folder has none at first
+        path.parent.mkdir(exist_ok=True)
     if not path.parent.is_dir():
         raise click.UsageError(f"{path.parent}: no such folder")
     if not path.exists() and not os.access(path.parent, os.W_OK):
         raise click.UsageError(f"{path.parent}: the folder is not writable")
+    if path.is_file() and path.stat().st_size and not is_zipfile(path):
+        raise click.UsageError(f"{path}: --output replaces only a model, and this is another kind of file")
     return path
 
 
@@ -44,11 +58,7 @@ def train() -> None:
 @evaluate.effort
 def shapes(files: tuple[Path, ...], output: Path, seed: int, effort: float) -> None:
     """Learn shapes, handwriting and grouping from FILES and from generated ink."""
-    from pensrv.commands.labelled import labelled
-    from pensrv_recognizer.model import save
-    from pensrv_recognizer.training import recipe
-
-    save(recipe.train(list(labelled(files)), seed, effort), output)
+    model.save(train_shapes(list(labelled(files)), seed, effort), output)
 
 
 @train.command()
@@ -56,8 +66,9 @@ def shapes(files: tuple[Path, ...], output: Path, seed: int, effort: float) -> N
 @output
 @evaluate.method
 @evaluate.loose
-@evaluate.without
-@click.option("--compose", type=click.Choice(COMPOSED), help="Learn from generated diagrams of this kind too.")
+@evaluate.skip_writer
+@click.option("--compose", "kind", type=click.Choice(COMPOSED), help="Learn from generated diagrams of this kind too.")
+@click.option("--composed", type=click.IntRange(1, 100_000), help=f"How many.  [default: {DIAGRAMS} times the effort]")
 @click.option("--lend", multiple=True, type=options.FILE, help="Its handwriting and shapes go into those diagrams.")
 @evaluate.seed
 @evaluate.effort
@@ -66,8 +77,9 @@ def domain(
     output: Path,
     method: str,
     loose: tuple[str, ...],
-    without: tuple[str, ...],
-    compose: str | None,
+    skip_writer: tuple[str, ...],
+    kind: str | None,
+    composed: int | None,
     lend: tuple[Path, ...],
     seed: int,
     effort: float,
@@ -76,28 +88,20 @@ def domain(
 
     The daemon offers the model as NAME once it is in its state folder as domains/NAME.npz.
     """
-    if not files and not compose:
+    if not files and not kind:
         raise click.UsageError("give labelled FILES, or --compose")
-    if lend and not compose:
-        raise click.UsageError("--lend goes with --compose")
+    if not kind:
+        evaluate.refuse("goes with --compose", "lend", "composed")
 
-    from tqdm import tqdm
-
-    from pensrv.commands.labelled import diagrams, labelled
-    from pensrv.exports.printable import printable
-    from pensrv_recognizer.symbols.domain import save
-    from pensrv_recognizer.training import composers
-    from pensrv_recognizer.training.domains import recipe, reports
-
-    sketches, composed = diagrams(files, without), []
-    if compose:
-        count = max(round(DIAGRAMS * effort), 20)
-        drawn = composers.compose(compose, count, list(labelled(lend)), seed)
-        composed = list(tqdm(drawn, "composing", count, leave=False, disable=None))
-    labels = {thing.label for sketch in sketches + composed for thing in sketch.objects}
-    for label in sorted(set(loose) - labels):
-        raise click.UsageError(f"--loose {label}: no object has this label")
-    trained = recipe.train(sketches, method, (*recipe.LOOSE, *loose), composed, seed, effort)
+    sketches, generated = diagrams(files, skip_writer), []
+    if kind:
+        count = composed or max(round(DIAGRAMS * effort), 20)
+        drawn = compose(kind, count, list(labelled(lend)), seed)
+        generated = list(tqdm(drawn, "composing", count, leave=False, disable=None))
+    check_present("loose", loose, sketches + generated)
+    trained = recipe.train(sketches, method, (*recipe.LOOSE, *loose), generated, seed, effort)
     save(trained.domain, output)
-    click.echo(f"Wrote {printable(output)}, with the labels {', '.join(trained.domain.vocabulary.labels)}.\n")
+    examples = Counter(thing.label for sketch in sketches + generated for thing in sketch.objects)
+    learned = ", ".join(f"{label} ({examples[label]:,})" for label in trained.domain.vocabulary.labels)
+    click.echo(f"Wrote {printable(output)}. Its labels, and their examples: {learned}.\n")
     click.echo(reports.by_writer(trained.scores))

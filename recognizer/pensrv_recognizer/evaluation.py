@@ -1,13 +1,32 @@
-"""Scoring shapes against a sketch's labels."""
+"""Scoring shapes against a sketch's labels, and the tables that show scores."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from statistics import mean
 
 from pensrv_protocol.ink import Sketch
 from pensrv_protocol.results import LABELS, Shape
 
 UNGROUPED = "ungrouped"
+
+
+def table(rows: Sequence[Sequence[object]]) -> str:
+    cells = [[text if (text := str(cell)).isprintable() else ascii(text) for cell in row] for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*cells))
+    return "\n".join(
+        row[0].ljust(first) + "".join(cell.rjust(width + 2) for cell, width in zip(row[1:], widths)) for row in cells
+    )
+
+
+def matrix(counts: Counter[tuple[str, str]], labels: Iterable[str]) -> str:
+    """A row for each true label and a column for each answer, in the order of `labels`."""
+    answers = [label for label in (*labels, UNGROUPED) if any(label in pair for pair in counts)]
+    rows: list[list[object]] = [["drawn \\ read", "count", "right", *(answer[:6] for answer in answers)]]
+    for truth in answers:
+        if total := sum(row := [counts[truth, answer] for answer in answers]):
+            rows.append([truth, total, f"{counts[truth, truth] / total:.1%}", *(count or "." for count in row)])
+    return table(rows)
 
 
 @dataclass
@@ -31,18 +50,8 @@ class Confusion:
             self.counts.update((thing.label, thing.label if answer in thing.also else answer) for answer in answers)
 
     def report(self) -> str:
-        truths = [label for label in LABELS if any(truth == label for truth, _ in self.counts)]
-        answers = [label for label in (*LABELS, UNGROUPED) if any(label in pair for pair in self.counts)]
-        totals = {truth: sum(self.counts[truth, answer] for answer in answers) for truth in truths}
-        shares = {truth: self.counts[truth, truth] / totals[truth] for truth in truths}
-        rows = [["drawn \\ read", "count", "right", *(answer[:6] for answer in answers)]]
-        for truth in truths:
-            cells = (str(self.counts[truth, answer] or ".") for answer in answers)
-            rows.append([truth, str(totals[truth]), f"{shares[truth]:.1%}", *cells])
-        right, count = sum(self.counts[truth, truth] for truth in truths), sum(totals.values())
-        summary = (
-            f"{right} of {count} right ({right / count:.1%}); mean over labels {sum(shares.values()) / len(shares):.1%}"
-        )
-        return "\n".join(
-            [*(row[0].ljust(12) + "".join(cell.rjust(7) for cell in row[1:]) for row in rows), "", summary]
-        )
+        totals = Counter(truth for truth, _ in self.counts.elements())
+        right, count = sum(self.counts[truth, truth] for truth in totals), totals.total()
+        usual = mean(self.counts[truth, truth] / total for truth, total in totals.items())
+        summary = f"{right} of {count} right ({right / count:.1%}); mean over labels {usual:.1%}"
+        return f"{matrix(self.counts, LABELS)}\n\n{summary}"

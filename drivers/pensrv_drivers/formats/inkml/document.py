@@ -35,7 +35,8 @@ def parse(root: Element, path: Path) -> Sketch:
     for thing in walk.objects:
         parted = {stroke for stroke, first, last in thing.spans if last - first + 1 < len(strokes[stroke].x)}
         thing.spans = [span for span in thing.spans if span[0] in parted]
-    return Sketch(strokes, objects=walk.objects)
+    writers = (ink.findtext("annotation[@type='writer']", "").strip() for ink in root.iter("ink"))
+    return Sketch(strokes, writer=next(writers, "") or None, objects=walk.objects)
 
 
 class _Walk:

@@ -1,7 +1,7 @@
 """Sezgin and Davis's two experiments, for any method. Sketches are read stroke by stroke, as a live session does."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -82,7 +82,9 @@ def limited(sketches: Sequence[Sketch], labels: Collection[str]) -> list[Sketch]
     for sketch in sketches:
         others = {stroke for each in sketch.objects if each.label not in labels for stroke in each.strokes}
         found.append(rearranged(sketch, [index for index in range(len(sketch.strokes)) if index not in others]))
-    return [sketch for sketch in found if len({each.label for each in sketch.objects}) > 1]
+    if not (found := [sketch for sketch in found if len({each.label for each in sketch.objects}) > 1]):
+        raise ValueError(f"no sketch has two of these labels: {', '.join(labels)}")
+    return found
 
 
 def misread(sketch: Sketch, domain: Domain) -> tuple[int, int]:
@@ -120,38 +122,61 @@ def writers(sketches: Sequence[Sketch], learner: Learner) -> dict[str, Writing]:
     return table
 
 
-def interrupted(sketch: Sketch, parts: Collection[str]) -> tuple[list[int], int]:
-    """An order of the strokes, and the number of wires that it moves.
+def _wires(sketch: Sketch) -> set[int]:
+    """The strokes that hold nothing but wire."""
+    wires, others = (
+        {at for each in sketch.objects if (each.label == "wire") == wanted for at in each.strokes}
+        for wanted in (True, False)
+    )
+    return wires - others
 
-    Each part that was drawn in one go, in several strokes, gets the wire before or after it moved into its middle.
+
+def _moved(sketch: Sketch, places: Mapping[int, float]) -> Sketch:
+    return rearranged(sketch, sorted(range(len(sketch.strokes)), key=lambda at: places.get(at, at)))
+
+
+def gathered(sketch: Sketch, parts: Collection[str]) -> Sketch:
+    """The control: wires that were drawn in the midst of one of these parts come after it instead."""
+    wires, places = _wires(sketch), dict[int, float]()
+    for own in (each.strokes for each in sketch.objects if each.label in parts):
+        if (amid := set(range(min(own), max(own))) - set(own)) <= wires:
+            places |= dict.fromkeys(amid, max(own) + 0.5)
+    return _moved(sketch, places)
+
+
+def interrupted(sketch: Sketch, parts: Collection[str]) -> tuple[Sketch, int]:
+    """The test, and the number of wires that it moves.
+
+    Each part that was drawn in one go, in several strokes, gets the wire after or before it moved into its middle.
     """
-    held = defaultdict(set)
-    for each in sketch.objects:
-        for stroke in each.strokes:
-            held[stroke].add(each.label)
-    places: dict[int, float] = {}
-    for each in sketch.objects:
-        own = sorted(each.strokes)
-        if each.label in parts and len(own) > 1 and all(b == a + 1 for a, b in pairwise(own)):
-            for wire in [at for at in (own[-1] + 1, own[0] - 1) if held[at] == {"wire"} and at not in places][:1]:
+    wires, places = _wires(sketch), dict[int, float]()
+    for own in (sorted(each.strokes) for each in sketch.objects if each.label in parts):
+        if len(own) > 1 and all(b == a + 1 for a, b in pairwise(own)):
+            for wire in [at for at in (own[-1] + 1, own[0] - 1) if at in wires and at not in places][:1]:
                 places[wire] = own[len(own) // 2] - 0.5
-    return sorted(range(len(sketch.strokes)), key=lambda at: places.get(at, at)), len(places)
+    return _moved(sketch, places), len(places)
 
 
 def interspersing(
-    sketches: Sequence[Sketch], reader: Learner | Domain, parts: Collection[str] = TRANSISTORS
-) -> list[Interspersing]:
-    """Table 2. A learner's models read writers that they have not seen; if there is only one, other sketches."""
-    if not any(interrupted(sketch, parts)[1] for sketch in sketches):
-        raise ValueError(f"no {' or '.join(parts)} here was drawn in several strokes, just before or after a wire")
+    sketches: Sequence[Sketch], reader: Learner | Domain, parts: Collection[str] = ()
+) -> dict[str, list[Interspersing]]:
+    """Table 2, for some `parts`, or else both for transistors, as in the paper, and for all parts.
+
+    A learner's models read writers that they have not seen; if there is only one, other sketches.
+    """
+    loose = reader.loose if isinstance(reader, Learner) else reader.vocabulary.loose
+    every = {str(each.label) for sketch in sketches for each in sketch.objects} - {*loose, "wire"}
+    sorts = {", ".join(parts): parts} if parts else {"transistors": TRANSISTORS, "all parts": every}
+    if not any(interrupted(gathered(s, labels), labels)[1] for s in sketches for labels in sorts.values()):
+        raise ValueError(f"no {' or '.join(parts) or 'part'} here has several strokes and a wire just before or after")
     groups = list(_by_writer(sketches).values())
     groups = groups if len(groups) > 1 else [[sketch] for sketch in sketches]
-    table = []
-    for sketch, domain in reader.unseen(groups) if isinstance(reader, Learner) else ((s, reader) for s in sketches):
-        order, moves = interrupted(sketch, parts)
-        if moves:
-            (segments, before), (_, after) = (
-                misread(rearranged(sketch, way), domain) for way in (sorted(order), order)
-            )
-            table.append(Interspersing(segments, moves, before, after))
-    return table
+    pairs = reader.unseen(groups) if isinstance(reader, Learner) else ((sketch, reader) for sketch in sketches)
+    table: dict[str, list[Interspersing]] = {name: [] for name in sorts}
+    for sketch, domain in tqdm(pairs, total=len(sketches), unit=" sketches", delay=2, leave=False, disable=None):
+        for name, labels in sorts.items():
+            test, moves = interrupted(control := gathered(sketch, labels), labels)
+            if moves:
+                (segments, before), (_, after) = misread(control, domain), misread(test, domain)
+                table[name].append(Interspersing(segments, moves, before, after))
+    return {name: columns for name, columns in table.items() if columns}
