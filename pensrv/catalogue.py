@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property, partial
 from http.client import HTTPException
-from typing import TYPE_CHECKING
 from urllib.error import HTTPError
 from urllib.parse import quote
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
@@ -20,10 +19,12 @@ from pensrv.server.tokens import Grant, Issued, Tokens
 from pensrv_clients.settings import ADDRESS_FILE, TOKEN_FILE, BadSettings, Settings
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import Error, Example, check_name, check_session_name
-
-if TYPE_CHECKING:
-    from pensrv.profiles.store import Profiles
-    from pensrv.sessions.hub import Hub
+lazy from pensrv.profiles import acts
+lazy from pensrv.profiles.store import Profiles
+lazy from pensrv.server.daemon import make_hub
+lazy from pensrv.sessions import shelving
+lazy from pensrv.sessions.hub import Hub
+lazy from pensrv_recognizer.board import Board
 
 PATIENCE_SECONDS = 120
 
@@ -121,8 +122,6 @@ class Local:
         return self._run(self.journal.summaries())
 
     def export(self, name: str) -> bytes:
-        from pensrv.sessions import shelving
-
         return b"".join(self._run(shelving.export(self._hub, name)))
 
     def delete(self, name: str) -> None:
@@ -144,24 +143,16 @@ class Local:
         return self._run(listed(self.journal))
 
     def examples(self, profile: str) -> list[Example]:
-        from pensrv.profiles import acts
-
         return msgspec.json.decode(b"".join(self._run(acts.contents(self._profiles, profile))), type=Contents).examples
 
     def teach(self, profile: str, examples: Sequence[Example]) -> list[str]:
-        from pensrv.profiles import acts
-
         return self._run(acts.add(self._profiles, profile, examples))
 
     def forget(self, profile: str, id: str | None = None, label: str | None = None) -> None:
-        from pensrv.profiles import acts
-
         self._run(acts.delete(self._profiles, profile, id, label))
 
     @cached_property
     def _profiles(self) -> Profiles:
-        from pensrv.profiles.store import Profiles
-
         return Profiles(self.journal)
 
     @cached_property
@@ -170,9 +161,6 @@ class Local:
 
     @cached_property
     def _hub(self) -> Hub:
-        from pensrv.server.daemon import make_hub
-        from pensrv_recognizer.board import Board
-
         return make_hub(partial(Board, model=self._model), self.journal, self._model, self._folder)
 
 

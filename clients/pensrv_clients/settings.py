@@ -51,6 +51,8 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     model: str | None = None
     studies: bool = False
     nats: list[str] = []
+    nats_token: str | None = None
+    front: str | None = None
     allow_host: list[str] = []
     allow_origin: list[str] = []
     tls_cert: str | None = None
@@ -63,7 +65,7 @@ class Settings(msgspec.Struct, kw_only=True, forbid_unknown_fields=True):
     mqtt_format: Literal["json", "msgpack"] = "json"
 
     def __repr__(self) -> str:
-        return "Settings(...)"  # it holds the token and the password
+        return "Settings(...)"  # it holds secrets
 
     @property
     def state_folder(self) -> Path:

@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import secrets
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import msgspec
 from starlette.requests import Request
@@ -24,6 +26,7 @@ from pensrv_protocol.messages import MAX_CLIENT_BYTES, check_session_name
 FIRST = "/v1/cluster/first"
 IDENTIFIER = "pensrvcluster"  # a broker allows one connection a name, so no message reaches two daemons
 POLL_SECONDS = 0.5
+LEASE_SECONDS = 3.0  # by then HAProxy may have given up a daemon that froze
 THREADS = 16
 
 log = logging.getLogger(__name__)
@@ -53,17 +56,24 @@ class Feeds:
     async def run(self, hub: Hub) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._bridge.stay(f"pensrv{self._id}", self._topics, None))
+            relay = Relay(self._front, self._topics, tasks)
             while True:
-                await self._until(first=True)
-                relay = Relay(self._front, self._topics, tasks)
+                while not (lease := await self._lease()):
+                    await asyncio.sleep(POLL_SECONDS)
+                relay.lease = lease
                 relaying = tasks.create_task(self._bridge.stay(IDENTIFIER, None, relay))
-                await self._until(first=False)
+                while relay.leased:
+                    await asyncio.sleep(POLL_SECONDS)
+                    with suppress(TimeoutError):
+                        lease = await asyncio.wait_for(self._lease(), relay.lease - time.monotonic())
+                        relay.lease = lease if relay.leased else 0.0
                 relaying.cancel()
+                await asyncio.wait([relaying])
 
-    async def _until(self, first: bool) -> None:
-        """HAProxy chooses: the first daemon is the one that it sends this request to."""
-        while (await self._front.ask("GET", FIRST) == self._id.encode()) != first:
-            await asyncio.sleep(POLL_SECONDS)
+    async def _lease(self) -> float:
+        """Until when this daemon is the first, or 0. The first is the one that HAProxy sends this request to."""
+        asked = time.monotonic()
+        return asked + LEASE_SECONDS if await self._front.ask("GET", FIRST) == self._id.encode() else 0.0
 
     async def _name_self(self, request: Request) -> Response:
         self._access.check_owner(bearer(request))
@@ -108,13 +118,20 @@ class Relay:
         self._front, self._topics, self._tasks = front, topics, tasks
         self._waiting: dict[str, Batch] = {}  # of each session with a request under way
         self._size = 0
+        self.lease = 0.0
         self.disconnect()
+
+    @property
+    def leased(self) -> bool:
+        return time.monotonic() < self.lease
 
     def disconnect(self) -> None:
         self._run = secrets.token_hex(8)
         self._runs: dict[str, str] = {}  # of the sessions that lost messages since
 
     def receive(self, name: str, payload: bytes) -> None:
+        if not self.leased:  # what piled up while it was frozen must not act after what a successor has passed on
+            return None
         try:
             check_session_name(name)
         except Refused:

@@ -1,8 +1,7 @@
 """What a daemon does because others share its journal: it lets go of their sessions, and keeps its copies current."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
@@ -22,8 +21,6 @@ from pensrv_protocol.errors import Refused
 AUDIT_SECONDS = 2.0
 PACE_SECONDS = 0.01  # between two sessions of an audit, so that it costs the pens little
 CUT_OFF_SECONDS = 3.0
-
-log = logging.getLogger(__name__)
 
 
 class Node:
@@ -48,23 +45,14 @@ class Node:
         self._news = asyncio.Event()
 
     @asynccontextmanager
-    async def joined(self, then: Callable[[], None]) -> AsyncIterator[None]:
+    async def joined(self, hub: Hub) -> AsyncGenerator[None]:
+        self._hub, hub.shelf.shared = hub, True
+        self.journal.watchers.append(self._hear)
         async with self.journal:
             await self.tokens.refresh()
-            then()
             yield
 
-    def opened(self, room: Room) -> None:
-        pass
-
-    def closed(self, room: Room) -> None:
-        self._hub.renew_epoch()  # it may come back with revisions that another daemon made
-
     async def run(self, hub: Hub) -> None:
-        self._hub = hub
-        hub.observers.append(self)
-        hub.on_return.append(self._check_first)
-        self.journal.watchers.append(self._hear)
         tasks = [asyncio.create_task(work()) for work in (self._follow_news, self._audit_sessions)]
         try:
             while not self.journal.stream.closed:
@@ -109,16 +97,6 @@ class Node:
                 if room.visitors and await _outdated(room):
                     room.diary.abandon()
                 await asyncio.sleep(PACE_SECONDS if room.visitors else 0)
-
-    def _check_first(self, room: Room) -> None:
-        """A session that lay idle in memory is not shown before the journal has vouched for it."""
-
-        async def check() -> None:
-            if await _outdated(room):
-                await room.reload()
-
-        if not room.session.live.drafts:
-            room.lane.hold(check)
 
 
 async def _outdated(room: Room) -> bool:

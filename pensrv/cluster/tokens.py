@@ -8,17 +8,17 @@ from contextlib import suppress
 from functools import partial
 
 from pensrv.journal.base import Append, Journal, Overtaken, Summary
-from pensrv.server.tokens import Grant, Issued, Tokens, decoded
+from pensrv.server.tokens import Grant, Issued, Register, decoded
 
 LOG = "tokens.all"
 ATTEMPTS = 30
 
 
-class SharedTokens(Tokens):
+class SharedTokens(Register):
     """The log has one record, with what the file of a single daemon has. Call `refresh` before the first use."""
 
     def __init__(self, journal: Journal) -> None:
-        super().__init__(None)
+        super().__init__({})
         self._journal = journal
         self._last = 0
         self._turn = asyncio.Lock()

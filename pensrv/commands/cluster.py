@@ -4,17 +4,22 @@ import logging
 import signal
 import sys
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from contextlib import closing
 
 import click
 
 from pensrv.commands import options
-from pensrv.commands.serve import _show_link as show_link
+from pensrv.commands.serve import show_link
 from pensrv.commands.sharing import FIRST_BOARD
-
-if TYPE_CHECKING:
-    from pensrv.cluster.loopback import Loopback
-    from pensrv_clients.settings import Settings
+lazy from pensrv.cluster.loopback import Loopback
+lazy from pensrv.cluster.members import HOST
+lazy from pensrv.journal.sqlite import SqliteJournal
+lazy from pensrv.server.access import keep_token
+lazy from pensrv.server.private import leave_address
+lazy from pensrv.server.tls import announce
+lazy from pensrv.tablets.plan import Plan
+lazy from pensrv_clients.settings import Settings, load_settings
 
 FOLDER = "cluster"
 WATCH_SECONDS = 1
@@ -33,16 +38,6 @@ def cluster(daemons: int, **given: Any) -> None:
     It needs the programs nats-server and haproxy. The daemons take their other settings from PENSRV_* variables and
     the TOML file. Whatever dies is started again, until Ctrl-C.
     """
-    from contextlib import closing
-
-    from pensrv.cluster.loopback import Loopback
-    from pensrv.cluster.members import HOST
-    from pensrv.journal.sqlite import SqliteJournal
-    from pensrv.server.access import keep_token
-    from pensrv.server.private import leave_address
-    from pensrv.server.tls import announce
-    from pensrv_clients.settings import Settings, load_settings
-
     settings = load_settings(**given)
     _check(settings)
     state = settings.state_folder
@@ -76,8 +71,6 @@ def cluster(daemons: int, **given: Any) -> None:
 
 
 def _check(settings: Settings) -> None:
-    from pensrv.tablets.plan import Plan
-
     if sys.platform != "linux":
         raise click.ClickException("this command is for Linux")
     if settings.nats:

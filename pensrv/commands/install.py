@@ -2,8 +2,12 @@
 
 import sys
 from pathlib import Path
+lazy import os
+lazy import subprocess
 
 import click
+
+lazy from pensrv.systemd import units
 
 RELOAD_UDEV = ["udevadm control --reload", "udevadm trigger --subsystem-match=input"]
 RELOAD_SYSTEM = ["systemd-sysusers /etc/sysusers.d/pensrv.conf", "systemctl daemon-reload", *RELOAD_UDEV]
@@ -16,7 +20,7 @@ TAKE_EFFECT = {
 NEXT = {
     "user": "Start it with: systemctl --user enable --now pensrv",
     "system": "Start it with: systemctl enable --now pensrv\nLet a user in with: usermod -aG pensrv USER",
-    "cluster": "Put `nats` in /etc/pensrv/config.toml, and the secrets in /etc/pensrv/token and /etc/pensrv/nats-token\n"
+    "cluster": "In /etc/pensrv, put `nats` in config.toml, and the secrets in the files token and nats-token\n"
     "Start a daemon on each port with: systemctl enable --now pensrv@8771 pensrv@8772 pensrv@8773\n"
     "Give HAProxy /etc/pensrv/haproxy.cfg",
     "udev": "Check the result with: pensrv devices",
@@ -34,11 +38,6 @@ def install(what: str, root: Path | None, force: bool) -> None:
     machine, with the rule, and needs root. So does `cluster`: a template unit for a cluster's daemons, and HAProxy's
     configuration. Nothing is started.
     """
-    import os
-    import subprocess
-
-    from pensrv.systemd import units
-
     files = units.files(what)
     if root:
         files = {root / path.relative_to(path.anchor): text for path, text in files.items()}

@@ -6,9 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy import msgspec
 
 from pensrv.commands import options
 from pensrv.commands.tables import form_option, print_jsonl, print_table, when
+lazy from pensrv.catalogue import Remote
+lazy from pensrv.domains import Domains, Offer
+lazy from pensrv.exports.printable import printable
+lazy from pensrv.profiles.files import as_sketch, read_examples
+lazy from pensrv_clients.settings import load_settings
+lazy from pensrv_protocol.errors import Refused
+lazy from pensrv_protocol.messages import check_name
 
 
 @click.command()
@@ -25,11 +33,6 @@ def teach(
 
     Each sketch of the files is one example of LABEL. With --by, each labelled object in them is one.
     """
-    from pensrv.exports.printable import printable
-    from pensrv.profiles.files import read_examples
-    from pensrv_protocol.errors import Refused
-    from pensrv_protocol.messages import check_name
-
     check_name(profile, "a profile")
     label, files = (None, arguments) if by else (arguments[0], arguments[1:])
     if not files:
@@ -93,8 +96,6 @@ def show(name: str, form: str, **given: Any) -> None:
 @options.finding_the_daemon
 def export(name: str, **given: Any) -> None:
     """Print a profile as a labelled sketch file, which `pensrv teach --by label` reads back."""
-    from pensrv.profiles.files import as_sketch
-
     print_jsonl(map(as_sketch, options.catalogue(given).examples(name)))
 
 
@@ -118,12 +119,6 @@ def domains(form: str, **given: Any) -> None:
 
     They are the shipped ones, `blank`, and each NAME.npz in the state folder's `domains`.
     """
-    import msgspec
-
-    from pensrv.catalogue import Remote
-    from pensrv.domains import Domains, Offer
-    from pensrv_clients.settings import load_settings
-
     settings = load_settings(**given)
     if settings.url or settings.system_token():
         offers = msgspec.json.decode(Remote(settings).request("GET", "/v1/domains"), type=list[Offer])

@@ -1,16 +1,33 @@
 """`pensrv serve`."""
 
-import ipaddress
 import logging
 import os
 import signal
 import sys
 from typing import Any
+lazy import asyncio
+lazy import ipaddress
+lazy import socket
+lazy from contextlib import closing, nullcontext
 
 import click
 
 from pensrv.commands import options, tablet_options
 from pensrv.commands.sharing import FIRST_BOARD
+lazy from pensrv.cluster.feeds import Feeds
+lazy from pensrv.cluster.node import Node
+lazy from pensrv.journal.base import Journal
+lazy from pensrv.journal.sqlite import SqliteJournal
+lazy from pensrv.mqtt.bridge import Bridge
+lazy from pensrv.server.access import Access, keep_token
+lazy from pensrv.server.daemon import Server, Service, allow_many_connections, bind, keep_collections_short, make_hub
+lazy from pensrv.server.private import leave_address
+lazy from pensrv.server.tls import Tls, announce, load_tls
+lazy from pensrv.server.tokens import Tokens
+lazy from pensrv.studies.app import study_routes
+lazy from pensrv.systemd import manager
+lazy from pensrv.tablets.service import Tablets
+lazy from pensrv_clients.settings import SYSTEM_FOLDER, TOKEN_FILE, Settings, load_settings
 
 log = logging.getLogger(__name__)
 
@@ -32,35 +49,29 @@ log = logging.getLogger(__name__)
 @click.option("--mqtt-cert", metavar="FILE", help="A certificate to show the broker.")
 @click.option("--mqtt-key", metavar="FILE", help="Its key, if that is a file of its own.")
 @click.option("--mqtt-format", type=click.Choice(["json", "msgpack"]), help="What to publish.  [default: json]")
+@click.option("--nats", multiple=True, metavar="URL", help="Join a cluster, whose journal is on these NATS servers.")
+@click.option("--front", metavar="URL", help="The cluster's HAProxy, through which MQTT feeds are passed on.")
 def serve(**given: Any) -> None:
     """Run the daemon.
 
     Each option can also come from a PENSRV_* variable or the TOML file. The token is PENSRV_TOKEN, or else one that
-    is made at the first start and kept in the state folder. The broker's password is PENSRV_MQTT_PASSWORD.
+    is made at the first start and kept in the state folder. The broker's password is PENSRV_MQTT_PASSWORD, and the
+    secret of NATS is PENSRV_NATS_TOKEN.
     """
-    from pensrv.journal.sqlite import SqliteJournal
-    from pensrv.server.access import Access, keep_token
-    from pensrv.server.daemon import Server, Service, allow_many_connections, bind, keep_collections_short, make_hub
-    from pensrv.server.private import leave_address
-    from pensrv.server.tls import announce, load_tls
-    from pensrv.server.tokens import Tokens
-    from pensrv.systemd import manager
-    from pensrv.tablets.service import Tablets
-    from pensrv_clients.settings import SYSTEM_FOLDER, TOKEN_FILE, Settings, load_settings
-
     settings = manager.with_credentials(load_settings(**given))
     tls = load_tls(settings)
     sockets = manager.passed_sockets()
     hosts = [name.lower() for name in (settings.host, *settings.allow_host)]
     origins = [_origin(url) for url in settings.allow_origin]
     services: list[Service] = [Tablets(settings).run, manager.report]
-    if settings.mqtt:
-        from pensrv.mqtt.bridge import Bridge
-
-        services.append(Bridge(settings).run)
-    journal = SqliteJournal(settings.state_folder)  # first, as it is also the folder's lock
-    click.get_current_context().call_on_close(journal.close)
-    access = Access(settings.token or keep_token(settings.state_folder), Tokens(settings.state_folder), hosts, origins)
+    bridge = Bridge(settings) if settings.mqtt else None
+    node, folder = Node(settings) if settings.nats else None, settings.state_folder
+    if node:
+        journal: Journal = node.journal
+        access = Access(node.token, node.tokens, hosts, origins)
+    else:
+        journal = click.get_current_context().with_resource(closing(SqliteJournal(folder)))  # also the folder's lock
+        access = Access(settings.token or keep_token(folder), Tokens(folder), hosts, origins)
     try:
         sockets = sockets or [bind(settings.host, settings.port)]
     except OSError as error:
@@ -69,35 +80,51 @@ def serve(**given: Any) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
     new_board = options.board_maker(settings.model_file)
-    hub, routes = make_hub(new_board, journal, settings.model_file, settings.state_folder), []
-    if settings.studies:
-        from pensrv.studies.app import study_routes
-
-        routes = study_routes(journal, access, settings)
+    hub = make_hub(new_board, journal, settings.model_file, folder)
+    routes = study_routes(journal, access, settings) if settings.studies else []
+    if node:
+        routes += node.routes
+        services.append(node.run)
+    if bridge and node:
+        routes += (feeds := Feeds(settings, access, hub, bridge)).routes
+        services.append(feeds.run)
+    elif bridge:
+        services.append(bridge.run)
     server = Server(access, new_board, hub, services, tls.context if tls else None, routes)
     allow_many_connections()
     keep_collections_short()
-    ports = [sock.getsockname()[1] for sock in sockets]
-    manager.share_token(access.token, ports)
-    announce(tls, settings.state_folder, ports)
+
+    async def run() -> None:
+        async with node.joined(hub) if node else nullcontext():
+            _open_doors(settings, sockets, server.config.backlog, access.token, tls)
+            await server.serve(sockets)
+
+    asyncio.run(run(), loop_factory=server.config.get_loop_factory())
+
+
+def _open_doors(settings: Settings, sockets: list[socket.socket], backlog: int, token: str, tls: Tls | None) -> None:
+    """Listen, and tell clients and the user where."""
+    folder, ports = settings.state_folder, [sock.getsockname()[1] for sock in sockets]
+    manager.share_token(token, ports)
+    if not settings.nats:  # a cluster is entered through its balancer
+        announce(tls, folder, ports)
     if os.environ.get("RUNTIME_DIRECTORY") == str(SYSTEM_FOLDER):
         announce(tls, SYSTEM_FOLDER, ports)
     for sock in sockets:
-        sock.listen(server.config.backlog)
+        sock.listen(backlog)
     host, port = sockets[0].getsockname()[:2]
     if not tls and not ipaddress.ip_address(host).is_loopback:
         log.warning("Other machines can connect, and tokens and ink travel unencrypted; see --tls-cert")
     name = settings.host if tls else host  # a certificate is made out to the name, and not to its address
-    if not settings.nats:  # a cluster is entered through its balancer
-        leave_address(settings.state_folder, name, port)
-    here = Settings(host=name, port=port, state_dir=str(settings.state_folder))
-    _show_link(here.board_link(FIRST_BOARD, access.token))
-    token = "the one that you set" if settings.token else f"in {settings.state_folder / TOKEN_FILE}"
-    log.info("pensrv is ready at %s/v1/sessions/NAME. The token is %s", here.daemon_url, token)
-    server.run(sockets)
+    here = Settings(host=name, port=port, state_dir=str(folder))
+    if not settings.nats:
+        leave_address(folder, name, port)
+        show_link(here.board_link(FIRST_BOARD, token))
+    source = "the one that you set" if settings.token else f"in {folder / TOKEN_FILE}"
+    log.info("pensrv is ready at %s/v1/sessions/NAME. The token is %s", here.daemon_url, source)
 
 
-def _show_link(link: str) -> None:
+def show_link(link: str) -> None:
     """The link holds the token, so only a terminal gets it. A file or a pipe may be a log."""
     for stream in (sys.stdout, sys.stderr):
         if stream and stream.isatty():

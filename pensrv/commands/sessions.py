@@ -7,6 +7,7 @@ import click
 
 from pensrv.commands import options, output
 from pensrv.commands.tables import form_option, print_jsonl, print_table, when
+lazy from pensrv.exports.page import as_page
 
 
 @click.group(invoke_without_command=True)
@@ -40,8 +41,6 @@ def list_sessions(form: str, **given: Any) -> None:
 @options.finding_the_daemon
 def export(names: tuple[str, ...], form: str, folder: Path | None, **given: Any) -> None:
     """Print or save sessions: as a sketch file with their shapes, symbols and labels, or for another program."""
-    from pensrv.exports.page import as_page
-
     output.deliver(map(as_page, map(options.catalogue(given).export, names)), form, folder, ink=True)
 
 

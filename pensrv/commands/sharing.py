@@ -1,10 +1,15 @@
 """`pensrv token` and `pensrv link`."""
 
 from typing import Any
+lazy from datetime import datetime
 
 import click
 
 from pensrv.commands import options
+lazy from pensrv.catalogue import open_catalogue
+lazy from pensrv.exports.printable import printable
+lazy from pensrv_clients.settings import load_settings
+lazy from pensrv_protocol.messages import check_session_name
 
 FIRST_BOARD = "whiteboard"
 
@@ -21,12 +26,6 @@ def token(session: str, listen_only: bool, as_link: bool, listing: bool, revoke:
 
     A new token is printed once, and only its hash is kept.
     """
-    from datetime import datetime
-
-    from pensrv.catalogue import open_catalogue
-    from pensrv.exports.printable import printable
-    from pensrv_clients.settings import load_settings
-
     if (listen_only or as_link) + listing + (revoke is not None) > 1:
         raise click.UsageError("--list and --revoke go with no other option about tokens")
     settings = load_settings(**given)
@@ -50,9 +49,6 @@ def link(session: str, **given: Any) -> None:
 
     It carries the daemon's token, which opens every board. To share one board, use `pensrv token SESSION --link`.
     """
-    from pensrv_clients.settings import load_settings
-    from pensrv_protocol.messages import check_session_name
-
     check_session_name(session)
     settings = load_settings(**given)
     if not (secret := settings.client_token()):

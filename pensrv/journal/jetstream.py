@@ -23,15 +23,8 @@ ANSWER_SECONDS = 1.5
 PATIENCE_SECONDS = 20.0  # the servers elect a leader within 4 to 9 s, and may need a second round
 PAUSE_SECONDS = 0.1
 
-NO_LEADER, NO_MESSAGE, NO_STREAM, WRONG_SEQUENCE, NOT_CLUSTERED, STREAM_EXISTS = (
-    10008,
-    10037,
-    10059,
-    10071,
-    10074,
-    10058,
-)
-NO_PEERS, OFFLINE = 10005, 10118
+NO_PEERS, NO_LEADER, STREAM_EXISTS, OFFLINE = 10005, 10008, 10058, 10118
+NO_MESSAGE, NO_STREAM, WRONG_SEQUENCE, NOT_CLUSTERED = 10037, 10059, 10071, 10074
 SILENCE = (errors.TimeoutError, errors.NoRespondersError, errors.OutboundBufferLimitError, NoStreamResponseError)
 
 
@@ -141,7 +134,7 @@ class Stream:
 
     async def _get(self, **which: Any) -> Stored | None:
         message = await _patiently(partial(_once, partial(self._js.get_msg, STREAM, **which), NO_MESSAGE))
-        return message and Stored(message.seq or 0, message.data or b"")
+        return Stored(message.seq or 0, message.data or b"") if message else None
 
     async def _make(self) -> None:
         if not await _once(partial(self._js.stream_info, STREAM), NO_STREAM):

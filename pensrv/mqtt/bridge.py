@@ -6,6 +6,7 @@ import random
 import socket
 from contextlib import suppress
 from functools import partial
+from typing import Protocol
 
 import aiomqtt
 
@@ -26,6 +27,14 @@ IN_FLIGHT = 20  # as many as mosquitto grants by default
 log = logging.getLogger(__name__)
 
 
+class Receiver(Protocol):
+    """Takes the messages of every session's `in`."""
+
+    def receive(self, name: str, payload: bytes) -> None: ...
+
+    def disconnect(self) -> None: ...
+
+
 class Bridge:
     """Making one checks the settings. `run` is a service of the daemon."""
 
@@ -35,14 +44,20 @@ class Bridge:
         self._complaint = ""
 
     async def run(self, hub: Hub) -> None:
-        topics, clock = Topics(hub, self._codec), asyncio.get_running_loop().time
-        hub.observers.append(topics)
-        wait = FIRST_WAIT_SECONDS
+        topics = self.topics(hub)
+        await self.stay(self._broker.identifier, topics, topics)
+
+    def topics(self, hub: Hub) -> Topics:
+        return Topics(hub, self._codec)
+
+    async def stay(self, identifier: str, topics: Topics | None, receiver: Receiver | None) -> None:
+        """Keep one connection up. It publishes for `topics`. For a `receiver`, it subscribes and owns the status."""
+        wait, clock = FIRST_WAIT_SECONDS, asyncio.get_running_loop().time
         while True:
             began = clock()
             try:
-                async with self._client(topics) as client:
-                    await self._serve(client, topics)
+                async with self._client(identifier, receiver) as client:
+                    await self._serve(client, topics, receiver)
             except* aiomqtt.MqttError as errors:
                 self._complain(errors.exceptions[0])
             if (task := asyncio.current_task()) and task.cancelling():  # a failed goodbye hid the cancellation
@@ -50,13 +65,13 @@ class Bridge:
             wait = FIRST_WAIT_SECONDS if clock() - began > LONGEST_WAIT_SECONDS else min(2 * wait, LONGEST_WAIT_SECONDS)
             await asyncio.sleep(wait * random.uniform(0.5, 1))
 
-    def _client(self, topics: Topics) -> aiomqtt.Client:
+    def _client(self, identifier: str, receiver: Receiver | None) -> aiomqtt.Client:
         class Inbox(asyncio.Queue[aiomqtt.Message]):
             """Hands each message on at once. aiomqtt's own queue either grows without end or drops in silence."""
 
             def put_nowait(self, message: aiomqtt.Message) -> None:
-                if not message.retain:  # or an old `clear` would act again at every reconnect
-                    topics.receive(message.topic.value.removeprefix(SESSIONS).removesuffix("/in"), message.payload)
+                if receiver and not message.retain:  # or an old `clear` would act again at every reconnect
+                    receiver.receive(message.topic.value.removeprefix(SESSIONS).removesuffix("/in"), message.payload)
 
         broker = self._broker
         client = aiomqtt.Client(
@@ -64,9 +79,9 @@ class Bridge:
             broker.port,
             username=broker.user,
             password=broker.password,
-            identifier=broker.identifier,
+            identifier=identifier,
             tls_context=broker.tls,
-            will=aiomqtt.Will(STATUS, "offline", qos=1, retain=True),
+            will=aiomqtt.Will(STATUS, "offline", qos=1, retain=True) if receiver else None,
             keepalive=KEEPALIVE_SECONDS,
             queue_type=Inbox,
             socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
@@ -74,29 +89,35 @@ class Bridge:
         client.pending_calls_threshold = 2 * IN_FLIGHT
         return client
 
-    async def _serve(self, client: aiomqtt.Client, topics: Topics) -> None:
+    async def _serve(self, client: aiomqtt.Client, topics: Topics | None, receiver: Receiver | None) -> None:
         try:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(self._send(client, topics, tasks))
-                tasks.create_task(topics.connect())
-                tasks.create_task(self._announce(client))
+                if topics:
+                    tasks.create_task(self._send(client, topics, tasks))
+                    tasks.create_task(topics.connect())
+                tasks.create_task(self._announce(client, subscribe=bool(receiver), publish=bool(topics)))
                 async for _ in client.messages:  # none come this way, but it raises when the connection ends
                     pass
         except asyncio.CancelledError:
             with suppress(aiomqtt.MqttError):  # a clean disconnect discards the will
-                await client.publish(STATUS, "offline", qos=1, retain=True, timeout=FAREWELL_SECONDS)
+                if receiver:
+                    await client.publish(STATUS, "offline", qos=1, retain=True, timeout=FAREWELL_SECONDS)
             client.timeout = FAREWELL_SECONDS
             raise
         finally:
-            metrics.mqtt_connected.set(0)
-            topics.disconnect()
+            if topics:
+                metrics.mqtt_connected.set(0)
+            for user in filter(None, {topics, receiver}):
+                user.disconnect()
 
-    async def _announce(self, client: aiomqtt.Client) -> None:
-        [granted] = await client.subscribe(f"{SESSIONS}+/in", qos=1)
-        if getattr(granted, "is_failure", False):
-            raise aiomqtt.MqttError(f"it refused the subscription to {SESSIONS}+/in")
-        await client.publish(STATUS, "online", qos=1, retain=True)
-        metrics.mqtt_connected.set(1)
+    async def _announce(self, client: aiomqtt.Client, subscribe: bool, publish: bool) -> None:
+        if subscribe:
+            [granted] = await client.subscribe(f"{SESSIONS}+/in", qos=1)
+            if getattr(granted, "is_failure", False):
+                raise aiomqtt.MqttError(f"it refused the subscription to {SESSIONS}+/in")
+            await client.publish(STATUS, "online", qos=1, retain=True)
+        if publish:
+            metrics.mqtt_connected.set(1)
         self._complaint = ""
         log.info("Connected to the MQTT broker at %s", self._broker)
 

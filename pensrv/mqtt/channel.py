@@ -42,6 +42,7 @@ class Channel:
         self.hellos = hellos  # by client
         self.waiting = 0  # bytes from `in` that are queued in the lane
         self.flooded = False
+        self.run = ""  # in a cluster, it changes whenever messages from `in` may have been lost on the way
         self.out = Peer(Outbox(self._write, self.catch_up), codec, self._wishes())
         self._publish = publish
         self._feeds: dict[str, Peer] = {}

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pensrv.journal.base import JournalError
 from pensrv.mqtt.channel import Channel
 from pensrv.sessions.hub import MAX_SESSIONS, Hub
 from pensrv.sessions.lane import finish
@@ -36,6 +37,7 @@ class Topics:
         self._hellos: dict[str, dict[str, Hello]] = {}  # of sessions that have left memory
         self._stale: dict[str, None] = {}  # sessions whose subscribers have missed something
         self._waiting = 0
+        hub.observers.append(self)
         for room in hub.rooms.values():
             self.opened(room)
 
@@ -43,8 +45,12 @@ class Topics:
         self._channels[room.name] = Channel(room, self._codec, self._hellos.pop(room.name, {}), self._publish)
 
     def closed(self, room: Room) -> None:
-        if hellos := self._channels.pop(room.name).hellos:
-            _remember(self._hellos, room.name, hellos)
+        channel = self._channels.pop(room.name)
+        if channel.hellos:
+            remember(self._hellos, room.name, channel.hellos)
+        if room.diary.abandoned:  # another daemon speaks for it now
+            channel.out.outbox.close()
+            self._stale.pop(room.name, None)
 
     async def connect(self) -> None:
         """Bring subscribers up to date, one session at a time, as some must come back from the journal."""
@@ -60,7 +66,7 @@ class Topics:
         for name in names:
             try:
                 await self._hub.visit(name, lambda room: finish(room.catch_up(self._channels[room.name].out)))
-            except Refused:  # no room in memory; its subscribers will notice the gap in `rev`
+            except Refused, JournalError:  # it cannot be opened; its subscribers will notice the gap in `rev`
                 continue
             self._stale.pop(name, None)
             while self.outgoing.qsize() > BUSY_FRAMES:
@@ -76,10 +82,10 @@ class Topics:
     def settle(self, item: Outgoing, delivered: bool) -> None:
         if item.channel:
             item.channel.sent(item.frame)
-            if not delivered:
-                _remember(self._stale, item.name, None)
+            if not delivered and not item.channel.room.diary.abandoned:
+                remember(self._stale, item.name, None)
 
-    def receive(self, name: str, payload: bytes) -> None:
+    def receive(self, name: str, payload: bytes, run: str = "") -> None:
         try:
             room = self._hub.enter(name)
         except Refused as why:
@@ -87,6 +93,9 @@ class Topics:
                 self.outgoing.put_nowait(Outgoing(name, self._codec.encode(Error(why.code, str(why))), None))
             return
         channel, cost = self._channels[name], len(payload) + MESSAGE_BYTES
+        if run != channel.run:
+            channel.run = run
+            room.lane.run(channel.drop_strokes())
         if channel.waiting and (channel.flooded or channel.waiting > SESSION_BYTES or self._waiting > ALL_BYTES):
             channel.flooded = True  # until the queue is empty, so that no stroke goes on after a hole
             channel.refuse(payload, Refused("limit", "the session is too far behind its feeds; send this again"))
@@ -115,7 +124,7 @@ class Topics:
             self.settle(item, delivered=False)
 
 
-def _remember[T](table: dict[str, T], name: str, value: T) -> None:
+def remember[T](table: dict[str, T], name: str, value: T) -> None:
     table[name] = value
     if len(table) > MAX_SESSIONS:
         del table[next(iter(table))]

@@ -9,6 +9,8 @@ from pensrv_drivers.files import BadFile
 from pensrv_drivers.sources import Recording, read_sources
 from pensrv_protocol.ink import Labelled, Sketch, Stroke
 from pensrv_protocol.messages import Example
+lazy from pensrv import offline
+lazy from pensrv_recognizer.board import Board
 
 
 def read_examples(path: Path, label: str | None = None, by_source: bool = False) -> Iterator[tuple[str, Example]]:
@@ -54,7 +56,4 @@ def _ink(labelled: Labelled, strokes: list[Stroke]) -> list[Stroke]:
 
 
 def _drawn(recording: Recording, path: Path) -> Sketch:
-    from pensrv import offline  # only a recording needs the recognizer
-    from pensrv_recognizer.board import Board
-
     return Sketch(list(offline.play(recording, path, Board(), offline.Choices(domain="blank")).strokes))

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pensrv.server.private import write_private
-from pensrv.server.tokens import Grant, Tokens
+from pensrv.server.tokens import Grant, Register
 from pensrv_clients.settings import TOKEN_FILE, stored_token
 from pensrv_protocol.errors import Refused
 
@@ -19,7 +19,7 @@ WRONG = "the token is missing, wrong or revoked"
 @dataclass(frozen=True)
 class Access:
     token: str = field(repr=False)
-    tokens: Tokens
+    tokens: Register
     hosts: Sequence[str] = ()
     origins: Sequence[str] = ()
 

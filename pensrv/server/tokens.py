@@ -1,9 +1,10 @@
-"""Tokens that open one session each. Only whoever holds the state folder's journal may use its file of them."""
+"""Tokens that open one session each."""
 
 import asyncio
 import hashlib
 import secrets
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 
@@ -42,12 +43,11 @@ class _Stored(_Versioned):
     grants: dict[str, Grant]  # by the hash of the token
 
 
-class Tokens:
+class Register(ABC):
     """A change is on disk before it takes effect. One that raises `Refused` has changed nothing."""
 
-    def __init__(self, state_dir: Path) -> None:
-        self._path = state_dir / FILE
-        self._grants = _read(self._path)
+    def __init__(self, grants: dict[str, Grant]) -> None:
+        self._grants = grants
         self._changing = asyncio.Lock()
         self.users: dict[Callable[[], None], Grant] = {}  # each is called when its grant is revoked
 
@@ -82,16 +82,37 @@ class Tokens:
         async with self._changing:
             if gone := {grant.id for grant in self.of(session) if chosen(grant)}:
                 await self._keep({key: grant for key, grant in self._grants.items() if grant.id not in gone})
-                for dismiss in [dismiss for dismiss, grant in self.users.items() if grant.id in gone]:
-                    dismiss()
         return bool(gone)
 
     async def _keep(self, grants: dict[str, Grant]) -> None:
+        await self._store(msgspec.json.encode(_Stored(FORMAT, grants)))
+        self._adopt(grants)
+
+    def _adopt(self, grants: dict[str, Grant]) -> None:
+        gone = {self._grants[key].id for key in self._grants.keys() - grants.keys()}
+        self._grants = grants
+        for dismiss in [dismiss for dismiss, grant in self.users.items() if grant.id in gone]:
+            dismiss()
+
+    @abstractmethod
+    async def _store(self, data: bytes) -> None: ...
+
+
+class Tokens(Register):
+    """In a file, which only whoever holds the state folder's journal may use."""
+
+    def __init__(self, state_dir: Path) -> None:
+        self._path = state_dir / FILE
         try:
-            await asyncio.to_thread(write_private, self._path, msgspec.json.encode(_Stored(FORMAT, grants)))
+            super().__init__(decoded(self._path.read_bytes(), str(self._path)))
+        except FileNotFoundError:
+            super().__init__({})
+
+    async def _store(self, data: bytes) -> None:
+        try:
+            await asyncio.to_thread(write_private, self._path, data)
         except OSError as error:
             raise Refused("storage", f"the tokens cannot be saved: {error.strerror}") from None
-        self._grants = grants
 
 
 def _hash(token: str) -> str:
@@ -99,13 +120,10 @@ def _hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def _read(path: Path) -> dict[str, Grant]:
+def decoded(data: bytes, place: str) -> dict[str, Grant]:
     try:
-        data = path.read_bytes()
         if (version := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
-            raise Refused("storage", f"{path}: it has format {version}, and this pensrv reads up to {FORMAT}")
+            raise Refused("storage", f"{place}: it has format {version}, and this pensrv reads up to {FORMAT}")
         return msgspec.json.decode(data, type=_Stored).grants
-    except FileNotFoundError:
-        return {}
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Refused("storage", f"{path}: {error}; removing the file revokes every session's tokens") from None
+        raise Refused("storage", f"{place}: {error}; removing the file revokes every session's tokens") from None

@@ -33,6 +33,7 @@ class Shelf:
     fingerprint: str  # of the recognizer
     unsaved: int = 0
     failing: int = 0
+    shared: bool = False  # other daemons write the journal too
     on_abandoned: Callable[[Diary], None] = lambda diary: None
 
 
@@ -43,6 +44,7 @@ class Diary:
         self.trouble: Refused | None = None
         self.unsaved = 0
         self.abandoned = False
+        self.confirmed = time.monotonic()  # when the log was last known to end where this diary thinks
         self._shelf = shelf
         self.name = name
         self._report = report
@@ -67,6 +69,7 @@ class Diary:
         restorer = Restorer(document, self._shelf.fingerprint)
         async with self._attempt:
             self._last = self._length = self._compact_length = 0
+            self._discard()
             try:
                 if self.abandoned:
                     raise Overtaken
@@ -142,7 +145,11 @@ class Diary:
     async def outdated(self) -> bool:
         """Whether another daemon has written the log. Raises `JournalError`."""
         async with self._attempt:
-            return not self._doubtful and await self._shelf.journal.last(self.name) != self._last
+            asked = time.monotonic()
+            if not self._doubtful and await self._shelf.journal.last(self.name) != self._last:
+                return True
+            self.confirmed = asked
+            return False
 
     def abandon(self) -> None:
         """Leave the session to another daemon. Nothing more is stored or called saved, so clients send it again."""
@@ -186,8 +193,10 @@ class Diary:
         return None
 
     async def _append(self, append: Append) -> None:
+        asked = time.monotonic()
         with metrics.appends.time(), metrics.failures.count_exceptions():
             self._last = await self._shelf.journal.append(append)
+        self.confirmed = asked
 
     def _stored(self, records: list[bytes], summary: Summary) -> None:
         self._count(-sum(map(len, records)))

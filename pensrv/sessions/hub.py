@@ -2,13 +2,14 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Protocol
 
 from pensrv.domains import Domains
-from pensrv.journal.base import Journal
+from pensrv.journal.base import Journal, Overtaken
 from pensrv.profiles.store import Profiles
-from pensrv.sessions.diary import Shelf
+from pensrv.sessions.diary import Diary, Shelf
 from pensrv.sessions.library import DaemonLibrary
 from pensrv.sessions.peer import Peer
 from pensrv.sessions.room import Room
@@ -18,6 +19,7 @@ from pensrv_recognizer.board import Board
 
 MAX_SESSIONS = 10_000
 IDLE_SECONDS = 60
+FRESH_SECONDS = 1.0  # feeds enter for each message, and trust a copy that was current so recently
 
 
 class Observer(Protocol):
@@ -34,7 +36,7 @@ class Hub:
     def __init__(
         self, new_board: Callable[[], Board], journal: Journal, fingerprint: str, domains: Domains | None = None
     ) -> None:
-        self.shelf = Shelf(journal, fingerprint)
+        self.shelf = Shelf(journal, fingerprint, on_abandoned=self._let_go)
         self.profiles = Profiles(journal, lambda name: asyncio.get_running_loop().call_soon(self._spread, name))
         self.library = DaemonLibrary(domains or Domains(), self.profiles)
         self.rooms: dict[str, Room] = {}
@@ -58,11 +60,15 @@ class Hub:
         elif timer := self._timers.pop(room, None):
             timer.cancel()
         room.visitors += 1
+        if self.shelf.shared and not room.diary.busy and time.monotonic() - room.diary.confirmed > FRESH_SECONDS:
+            room.confirm()
         return room
 
-    def listen(self, room: Room, peer: Peer) -> None:
-        """Count a peer that entered as someone who is watching."""
-        room.listeners.add(peer)
+    def listen(self, room: Room, peer: Peer, hang_up: Callable[[], None] = lambda: None) -> None:
+        """Count a peer that entered as someone who is watching. `hang_up` is called if the session moves away."""
+        room.listeners[peer] = hang_up
+        if self.shelf.shared:
+            room.confirm()
         if len(room.listeners) == 1:
             self._tell_audience(room)
 
@@ -75,13 +81,15 @@ class Hub:
             peer.outbox.close()
             room.session.leave(peer)
             if peer in room.listeners:
-                room.listeners.remove(peer)
+                del room.listeners[peer]
                 if not room.listeners:
                     self._tell_audience(room)
         room.visitors -= 1
         if room.visitors:
             return
-        if room.session.document.blank:
+        if room.diary.abandoned:
+            room.lane.run(room.close())
+        elif room.session.document.blank:
             self._expire(room)
         else:
             self._wait_for_idle(room)
@@ -89,9 +97,13 @@ class Hub:
     async def visit[T](self, name: str, work: Callable[[Room], Awaitable[T]]) -> T:
         """Do some work while nothing else happens in the session. It runs to its end even if the caller gives up."""
         room = self.enter(name)
+        if self.shelf.shared:
+            room.confirm()
 
         async def then_leave() -> T:
             try:
+                if room.diary.abandoned:
+                    raise room.session.fault or Overtaken("the session has just moved to another daemon; try again")
                 return await work(room)
             finally:
                 self.leave(room)
@@ -134,7 +146,24 @@ class Hub:
         if room.diary.busy or room.session.live.drafts:
             self._wait_for_idle(room)
             return
+        self._forget(room)
+        room.lane.run(room.close())
+
+    def _let_go(self, diary: Diary) -> None:
+        """Another daemon has the session. Whoever enters from now on gets it from the journal."""
+        room = self.rooms.get(diary.name)
+        if not room or room.diary is not diary:
+            return
+        self._forget(room)
+        for hang_up in list(room.listeners.values()):
+            hang_up()
+        if timer := self._timers.pop(room, None):
+            timer.cancel()
+            room.lane.run(room.close())
+
+    def _forget(self, room: Room) -> None:
         del self.rooms[room.name]
+        if self.shelf.shared:  # it may come back with revisions that another daemon made
+            self.renew_epoch()
         for observer in self.observers:
             observer.closed(room)
-        room.lane.run(room.close())

@@ -9,7 +9,7 @@ from time import perf_counter
 import msgspec
 
 from pensrv import metrics
-from pensrv.journal.base import Append, JournalError
+from pensrv.journal.base import Append, JournalError, Overtaken, Unreachable
 from pensrv.profiles.store import StoredBook
 from pensrv.sessions.diary import Diary, Shelf
 from pensrv.sessions.document import Document
@@ -23,6 +23,7 @@ from pensrv_protocol.messages import ClientMessage, Ink, Ref
 from pensrv_recognizer.board import Board
 
 TICK_SECONDS = 0.1
+CONFIRM_SECONDS = 0.25  # the longest that a newcomer makes the others wait for the journal
 
 log = logging.getLogger(__name__)
 
@@ -47,11 +48,12 @@ class Room:
         self.diary.first = self._save_examples
         self.session = Session(new_board(), epoch, diary=self.diary, library=library, name=name)
         self.visitors = 0
-        self.listeners: set[Peer] = set()
+        self.listeners: dict[Peer, Callable[[], None]] = {}  # each with how to hang up on it
         self._new_document: Callable[[], Document] = lambda: Document(new_board(), library)
         self._reports = Lane()  # apart, so that `saved` waits for no edit
         self._warming: Lane | None = None
         self._ticking = False
+        self._confirming = True
         self.lane.hold(self._load)
 
     def answer(self, peer: Peer, codec: Codec, data: bytes) -> Iterator[None]:
@@ -120,6 +122,12 @@ class Room:
         if self._warming:
             await finish(self.session.reread())
 
+    def confirm(self) -> None:
+        """Before the next job, make sure that no other daemon has taken the session further."""
+        if not self._confirming:
+            self._confirming, alone = True, self.visitors == 1
+            self.lane.hold(lambda: self._confirm(None if alone else CONFIRM_SECONDS))
+
     async def reload(self) -> None:
         """While holding the lane: take the session from the journal again, and show it to everyone."""
         Lane().run(self.session.release())
@@ -128,17 +136,29 @@ class Room:
         for peer in self.session.peers:
             self.lane.run(self.catch_up(peer), urgent=True)
 
+    async def _confirm(self, patience: float | None) -> None:
+        try:
+            if await asyncio.wait_for(self.diary.outdated(), patience):
+                await self.reload()
+        except Unreachable:
+            self.diary.abandon()
+        except TimeoutError, JournalError:  # the pens go on, and their next append tells
+            pass
+        finally:
+            self._confirming = False
+
     async def _load(self) -> None:
         document, fault = self._new_document(), None
         try:
             await self.diary.read(document)
         except Exception as error:
             unforeseen = not isinstance(error, JournalError | msgspec.DecodeError)
-            log.error("Session %s cannot be read from the journal: %s", self.name, error, exc_info=unforeseen)
+            if not isinstance(error, Overtaken):
+                log.error("Session %s cannot be read from the journal: %s", self.name, error, exc_info=unforeseen)
             document = self._new_document()
             fault = Refused("storage", f"the session cannot be read from the journal: {error}")
         self.session.adopt(document, fault)
-        self._warming = None
+        self._warming, self._confirming = None, False
         if document.canvas.lens.stale:
             self.lane.run(self.adapt())
 

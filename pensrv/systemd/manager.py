@@ -30,12 +30,14 @@ def passed_sockets() -> list[socket.socket]:
 
 
 def with_credentials(settings: Settings) -> Settings:
-    """The credentials `token` and `mqtt-password` stand in for settings that are not given."""
+    """The credentials `token`, `mqtt-password` and `nats-token` stand in for settings that are not given."""
     if not (folder := os.environ.get("CREDENTIALS_DIRECTORY")):
         return settings
-    token = settings.token or read_secret(Path(folder, "token")) or None
-    password = settings.mqtt_password or read_secret(Path(folder, "mqtt-password")) or None
-    return replace(settings, token=token, mqtt_password=password)
+    secrets = {
+        name: getattr(settings, name) or read_secret(Path(folder, name.replace("_", "-"))) or None
+        for name in ("token", "mqtt_password", "nats_token")
+    }
+    return replace(settings, **secrets)
 
 
 def share_token(token: str, ports: Iterable[int]) -> None:
