@@ -14,7 +14,7 @@ from .sheet import Sheet
 POWER = 0.6
 BREAK = 0.03  # a piece ends where the label is this likely to change
 FORMED = 0.01  # one that is less likely than this to be in a symbol is loose ink
-MOST, LIMIT = 60, 5.0  # candidates, and their misfit
+MOST, LIMIT = 40, 6.0  # candidates, and their misfit
 
 
 def views_of(sheet: Sheet, chosen: Indexes) -> Rows:

@@ -19,16 +19,19 @@ from .sheet import Arrays, Guess, Sheet, Vocabulary
 
 # How a candidate's gain weighs its pieces, its pairs, its segments' labels, its own label and its being a symbol.
 W = {
-    "ink": 1.0,
+    "ink": 1.2,
     "misfit": 0.5,
-    "labels": 0.7,
+    "labels": 0.8,
     "form": 1.0,
-    "none": 0.5,
-    "each": 0.0,
+    "none": 1.2,
+    "each": -1.0,
     "stay": 0.3,
     "power": 0.5,
-    "clip": 4.0,
+    "clip": 3.0,
     "base": 0.0,
+    "cap": 7.5,
+    "floor": 0.01,
+    "lowclip": 3.5,
 }
 UNKNOWN = 0.1  # ink in no symbol is `unknown` if it is less likely than this to be loose
 
@@ -57,15 +60,15 @@ class Combined:
     def _choose(self, pieces: Pieces, masks: Indexes, misfits: Vector, forms: Rows) -> tuple[list[Guess], int]:
         members = pieces.members(masks) * pieces.weights
         weights, formed = members.sum(1), pieces.formed
-        ink = members @ np.log((formed + 1e-6) / (1.000001 - formed.clip(0, 1))).clip(-W["clip"], W["clip"])
-        votes = np.log(members @ pieces.means / (members @ formed)[:, None] + 0.01)
+        ink = members @ np.log((formed + 1e-6) / (1.000001 - formed.clip(0, 1))).clip(-W["lowclip"], W["clip"])
+        votes = np.log(members @ pieces.means / (members @ formed)[:, None] + W["floor"])
         logs = np.log(forms + 1e-5)
         scores = W["labels"] * votes + W["form"] * logs[:, :-1] - 99 * self.vocabulary.is_loose
         old = set(pieces.masks(pieces.sheet.symbols))
         stay = np.array([mask in old for mask in masks.tolist()])
         each = (
             scores.max(1)
-            - W["none"] * np.maximum(logs[:, -1], -5)
+            - W["none"] * np.maximum(logs[:, -1], -W["cap"])
             - W["misfit"] * misfits
             + W["stay"] * stay
             + W["base"]

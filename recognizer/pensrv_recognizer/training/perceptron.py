@@ -114,7 +114,9 @@ def fit_stream(
         x, y = map(np.concatenate, zip(*fresh))
         if not done:
             mean, scale = x.mean(0), x.std(0) + np.float32(0.1)
-        recent.append(((x - mean) / scale, y))
+        x -= mean
+        x /= scale
+        recent.append((x, y))
         x, y = map(np.concatenate, zip(*recent))
         left = 1 - done / ROUNDS
         x *= random.integers(256, size=x.shape, dtype=np.uint8) >= 256 * dropout * min(1, 0.2 + 2 * left)

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,17 +14,18 @@ from ...symbols.sheet import Vocabulary
 from ..hand import Dice
 from ..perceptron import Batch, fit_stream
 from .lessons import Lesson
-from .variations import Taught, excerpt, varied
+from .variations import Taught, excerpt, redrawn, varied
 
 C = {
-    "segs": 2.4e6,
-    "pairs": 0.4e6,
-    "cands": 2.0e6,
-    "seg_h": (128, 64),
+    "segs": 5e6,
+    "pairs": 0.6e6,
+    "cands": 4.0e6,
+    "seg_h": (192, 96),
     "cand_h": (192, 96),
     "alpha": 0.01,
     "drop": 0.08,
     "reuse": 3,
+    "hands": 4,
 }
 RIGHT, WRONG = 0.9, 0.78  # a candidate's overlap with a true symbol, above which it is one and below which it is none
 
@@ -95,7 +97,10 @@ def _candidates(pieces: Pieces, taught: Taught, vocabulary: Vocabulary, pair: Ne
     answers = labels[overlaps.argmax(1)]
     right = overlaps.max(1) > WRONG + (RIGHT - WRONG) * dice.shares(len(masks))
     known = (answers >= 0) & (held[:, -1] < 0.3 * held.sum(1))
-    return pieces.views(masks[known]), np.where(right, answers, none)[known]
+    # Finding the candidates is the slow part, so each is shown in several hands.
+    hands = [replace(pieces, sheet=redrawn(pieces.sheet, dice)) for _ in range(C["hands"] - 1)]
+    views = np.concatenate([each.views(masks[known]) for each in (pieces, *hands)])
+    return views, np.tile(np.where(right, answers, none)[known], C["hands"])
 
 
 def fit(

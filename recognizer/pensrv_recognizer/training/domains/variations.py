@@ -22,6 +22,14 @@ def varied(lesson: Lesson, vocabulary: Vocabulary, dice: Dice) -> Taught:
     return taught
 
 
+def redrawn(sheet: Sheet, dice: Dice) -> Sheet:
+    """The same segments, bent and posed again."""
+    z = np.concatenate([sheet.starts, sheet.ends])
+    z += dice.static(int(sheet.strokes[-1]) + 1, 0.012)[np.tile(sheet.strokes, 2)]
+    z = _wobbled(z + z.conj() * dice.offset(0.06), 1.0, dice, 0.7) * turned(dice.gauss(0, 0.04))
+    return sheet._replace(starts=z[: len(z) // 2], ends=z[len(z) // 2 :])
+
+
 def _each_bent(z: Points, groups: Indexes, dice: Dice, shift: float, strain: float) -> Points:
     """How far each point moves when each group is shifted, turned, stretched and sheared about its middle."""
     sizes = np.bincount(groups) + 1e-9
