@@ -1,6 +1,7 @@
 """The stored sessions, tokens and profiles, for commands: through the daemon, or in the state folder when none runs."""
 
 import asyncio
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -16,7 +17,7 @@ from pensrv.journal.base import Journal, JournalBusy, Summary
 from pensrv.journal.sqlite import FILE, SqliteJournal
 from pensrv.profiles.listing import Contents, Listed, listed
 from pensrv.server.tokens import Grant, Issued, Tokens
-from pensrv_clients.settings import ADDRESS_FILE, TOKEN_FILE, BadSettings, Settings
+from pensrv_clients.settings import ADDRESS_FILE, CLUSTER_FOLDER, TOKEN_FILE, BadSettings, Settings
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import Error, Example, check_name, check_session_name
 lazy from pensrv.profiles import acts
@@ -27,6 +28,8 @@ lazy from pensrv.sessions.hub import Hub
 lazy from pensrv_recognizer.board import Board
 
 PATIENCE_SECONDS = 120
+
+log = logging.getLogger(__name__)
 
 
 class Remote:
@@ -175,6 +178,8 @@ def open_catalogue(settings: Settings, create: bool = False) -> Iterator[Catalog
         with suppress(JournalBusy):
             journal = SqliteJournal(settings.state_folder, patience=0)
     if journal:
+        if (settings.state_folder / CLUSTER_FOLDER).exists():
+            log.warning("Using the journal of `pensrv serve`; the cluster's is open only while `pensrv cluster` runs.")
         with closing(journal), asyncio.Runner() as runner:
             yield Local(settings, journal, runner)
     else:

@@ -2,19 +2,22 @@
 
 import asyncio
 import os
+import re
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import httpx
 import pytest
 from kit import PATIENCE, Wire, gathered, line, owned, part, program, ring
+from pens import Script, circle, raw64
 from stores import nats_journal, need_programs
 from test_mqtt import Mosquitto, Subscriber
 from websockets.exceptions import ConnectionClosed
 
 import pensrv
+from pensrv.cluster import feeds, members
 from pensrv.cluster.loopback import Loopback
 from pensrv.journal import jetstream
 
@@ -90,6 +93,7 @@ def running(tmp_path_factory):
     with Cluster(folder) as running:
         running.broker, running.folder = Mosquitto(folder).start(), folder
         running.callback(running.broker.stop)
+        running.env = env
         running.start(3, 0, env | {"PENSRV_MQTT": running.broker.url})
         yield running
     assert [daemon.process.returncode for daemon in running.daemons] == [0] * 3
@@ -237,14 +241,68 @@ def test_tokens_are_issued_and_revoked_for_every_daemon(cluster):
 def test_a_profile_that_changes_on_one_daemon_reaches_sessions_on_another(cluster):
     first, second, third = cluster.daemons
     pupil, teacher = cluster.join("pupil", first), cluster.join("teacher", second)
-    for pen in (pupil, teacher):
+    for pen, x in ((pupil, 100), (teacher, 500)):
         pen.ask("configure", profile="class")
-        pen.draw("a", ring())
+        pen.draw("a", ring(x))
     teacher.ask("teach", strokes=["a"], label="wheel")
     assert pupil.recv()["taught"]
     assert pupil.ask("correct", strokes=["a"], label="wheel")["shapes"][0]["interpretations"][0]["label"] == "wheel"
     assert teacher.recv()["taught"]
     assert len(cluster.ask("GET", "/v1/profiles/class", third).json()["examples"]) == 2
+
+
+def test_a_domain_goes_with_its_session(cluster):
+    first, second, _ = cluster.daemons
+    pen = cluster.join("charted", first)
+    pen.ask("configure", domain="blank")
+    pen.draw("a", ring())
+    update = pen.ask("correct", strokes=["a"], label="wheel", symbol=True)
+    pen.until_saved(update["rev"])
+    [page] = cluster.join("charted", second).pages
+    assert page["config"]["domain"] == "blank" and page["symbols"] == update["symbols"] != []
+    assert len({cluster.ask("GET", "/v1/domains", daemon).text for daemon in cluster.daemons}) == 1
+
+
+def test_a_tablet_is_read_only_where_its_sessions_listeners_are(cluster):
+    def play(radius):
+        ends = desk.log.read_text().count("has ended")
+        pipe.write_bytes(raw64(Script().stroke(circle(radius=radius)).events))
+        until(lambda: desk.log.read_text().count("has ended") > ends)
+
+    os.mkfifo(pipe := cluster.folder / "pipe")
+    own = {"PENSRV_DEVICE": str(pipe), "PENSRV_NATS": cluster.nats_urls[0], "PENSRV_NATS_TOKEN": cluster.secret}
+    with members.reserve() as port, ExitStack() as started:
+        desk = members.daemon(cluster.folder, "desk", port.getsockname()[1], cluster.env | own)
+        started.callback(members.stop, [desk])
+        cluster.wait_for([desk])
+        near = cluster.join("pen", desk)
+        play(2000)
+        near.until_saved(1)
+        far = cluster.join("pen")
+        until_hung_up(near)
+        near.drop()
+        play(1000)  # this must not take the session back
+        assert len(far.strokes) == 1 and far.draw("b", line())["rev"] == 2
+        far.until_saved(2)
+
+
+def test_studies_go_on_when_their_daemon_is_away(cluster):
+    def sign_up(name):
+        form = {"invitation": code, "name": name, "password": "a long enough password"}
+        with httpx.Client(base_url=f"http://127.0.0.1:{cluster.fronts[0].port}", trust_env=False) as browser:
+            page = browser.get("/studies/signup", params={"invitation": code}).text
+            browser.post(
+                "/studies/signup", data=dict(re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', page)) | form
+            )
+
+    code = cluster.ask("POST", "/studies/api/invitations", json={"uses": 2}).json()
+    sign_up("before")
+    cluster.daemons[0].process.send_signal(signal.SIGSTOP)
+    until(lambda: cluster.ask("GET", "/v1/cluster/first").status_code == 200)
+    sign_up("during")
+    cluster.mend()
+    sign_up("after")  # the daemon that woke must know that the invitation is used up
+    assert [each["name"] for each in cluster.ask("GET", "/studies/api/accounts").json()] == ["before", "during"]
 
 
 def test_a_feeds_messages_are_handled_once_where_their_session_is(cluster):
@@ -270,9 +328,18 @@ def test_a_feeds_messages_are_handled_once_where_their_session_is(cluster):
 
     for name in homes.values():
         exchange(name, "a")
-    kill(cluster.daemons[0])  # it held the subscription, and one of the sessions
-    feed.until_status(b"offline")
+    # The first daemon holds the subscription, and one of the sessions. What the broker hands it now must never act.
+    cluster.daemons[0].process.send_signal(signal.SIGSTOP)
+    frozen = time.monotonic()
+    while not feed.status.empty():
+        feed.status.get()
+    for name in homes.values():
+        feed.send("clear", name)
     feed.until_status(b"online")
     for name in homes.values():
         exchange(name, "b")
+    time.sleep(max(0, frozen + feeds.LEASE_SECONDS - time.monotonic()))
+    cluster.mend()
+    feed.until_status(b"online")
+    assert [cluster.join(name).strokes for name in homes.values()] == [["a", "b"]] * 3
     feed.client.disconnect()

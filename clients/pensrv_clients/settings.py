@@ -15,6 +15,7 @@ import platformdirs
 TOKEN_FILE = "token"
 ADDRESS_FILE = "address"  # `[host, port]` as JSON
 CERTIFICATE_FILE = "certificate-{port}.pem"
+CLUSTER_FOLDER = "cluster"
 SYSTEM_FOLDER = Path("/run/pensrv")
 
 

@@ -43,6 +43,7 @@ class Node:
         self.routes: list[BaseRoute] = [Route("/healthz", self._healthz)]
         self._due: dict[str, Callable[[], Awaitable[object]]] = {}  # by log
         self._news = asyncio.Event()
+        self._checks: set[asyncio.Task[None]] = set()
 
     @asynccontextmanager
     async def joined(self, hub: Hub) -> AsyncGenerator[None]:
@@ -62,7 +63,7 @@ class Node:
                 await asyncio.sleep(AUDIT_SECONDS)
             raise JournalError("NATS closed the connection for good; its log says why")
         finally:
-            for task in tasks:
+            for task in (*tasks, *self._checks):
                 task.cancel()
 
     async def _healthz(self, request: Request) -> Response:
@@ -76,7 +77,8 @@ class Node:
         elif kind_of(name) == PROFILE and (profile := name.partition(".")[2]) in self._profiles_in_use():
             self._due[name] = partial(self._hub.profiles.open, profile)
         elif room := self._hub.rooms.get(name):
-            room.diary.abandon()
+            self._checks.add(check := asyncio.create_task(_check(room)))  # the news may be older than our own claim
+            check.add_done_callback(self._checks.discard)
         self._news.set()
 
     def _profiles_in_use(self) -> set[str]:
@@ -94,14 +96,12 @@ class Node:
         while True:
             await asyncio.sleep(AUDIT_SECONDS)
             for room in list(self._hub.rooms.values()):
-                if room.visitors and await _outdated(room):
-                    room.diary.abandon()
+                if room.visitors and not room.diary.busy:  # one that is about to append will find out by that
+                    await _check(room)
                 await asyncio.sleep(PACE_SECONDS if room.visitors else 0)
 
 
-async def _outdated(room: Room) -> bool:
-    """One that is about to append will find out by that."""
-    try:
-        return not room.diary.busy and not room.session.fault and await room.diary.outdated()
-    except JournalError:
-        return False
+async def _check(room: Room) -> None:
+    with suppress(JournalError):  # the next audit tries again
+        if not room.session.fault and await room.diary.outdated():
+            room.diary.abandon()

@@ -19,9 +19,8 @@ lazy from pensrv.server.access import keep_token
 lazy from pensrv.server.private import leave_address
 lazy from pensrv.server.tls import announce
 lazy from pensrv.tablets.plan import Plan
-lazy from pensrv_clients.settings import Settings, load_settings
+lazy from pensrv_clients.settings import CLUSTER_FOLDER, Settings, load_settings
 
-FOLDER = "cluster"
 WATCH_SECONDS = 1
 
 log = logging.getLogger(__name__)
@@ -40,7 +39,7 @@ def cluster(daemons: int, **given: Any) -> None:
     """
     settings = load_settings(**given)
     _check(settings)
-    state = settings.state_folder
+    state, folder = settings.state_folder, settings.state_folder / CLUSTER_FOLDER
     stops: list[int] = []
 
     def stop(number: int, _frame: object) -> None:
@@ -51,11 +50,11 @@ def cluster(daemons: int, **given: Any) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, stop)
     # The lock of the folder's own journal keeps out a second cluster, and sends the commands to this one.
-    with closing(SqliteJournal(state)), Loopback(state / FOLDER) as running:
+    with closing(SqliteJournal(state)), Loopback(folder) as running:
         token = settings.token or keep_token(state)
         env = {"PENSRV_TOKEN": token, "PENSRV_STATE_DIR": str(state), "PENSRV_CONFIG": str(given["config"] or "")}
         try:
-            log.info("Starting 3 NATS servers, %d daemons and HAProxy. Their logs are in %s", daemons, state / FOLDER)
+            log.info("Starting 3 NATS servers, %d daemons and HAProxy. Their logs are in %s", daemons, folder)
             running.start(daemons, settings.port, {name: value for name, value in env.items() if value})
             port = running.fronts[0].port
             announce(None, state, [port])

@@ -136,7 +136,7 @@ def keep_collections_short() -> None:
     """A full garbage collection walks every shape of every board while the pens wait, and boards leave few cycles."""
     gc.collect()
     gc.freeze()  # nor need it ever walk numba again
-    gc.set_threshold(*gc.get_threshold()[:2], 200)
+    gc.set_threshold(700, 1, 20_000)  # the younger ones come often, so that each takes about a millisecond
 
 
 def allow_many_connections() -> None:

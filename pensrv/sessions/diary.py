@@ -55,6 +55,7 @@ class Diary:
         self._summary = Summary(name, 0, 0, 0.0)
         self._writer: asyncio.Task[None] | None = None
         self._attempt = asyncio.Lock()
+        self._read = False
 
     @property
     def crowded(self) -> bool:
@@ -70,6 +71,7 @@ class Diary:
         async with self._attempt:
             self._last = self._length = self._compact_length = 0
             self._discard()
+            self._read = True
             try:
                 if self.abandoned:
                     raise Overtaken
@@ -146,7 +148,7 @@ class Diary:
         """Whether another daemon has written the log. Raises `JournalError`."""
         async with self._attempt:
             asked = time.monotonic()
-            if not self._doubtful and await self._shelf.journal.last(self.name) != self._last:
+            if self._read and not self._doubtful and await self._shelf.journal.last(self.name) != self._last:
                 return True
             self.confirmed = asked
             return False
@@ -157,6 +159,10 @@ class Diary:
             self.abandoned = True
             self._discard()
             self._shelf.on_abandoned(self)
+
+    def close(self) -> None:
+        """Let go of whoever it reports to, so that neither has to wait for a full garbage collection."""
+        self._report = lambda _: None
 
     def _discard(self) -> None:
         self._records, self._compact, self._doubtful = [], None, None

@@ -50,8 +50,9 @@ class Hub:
         """Find, reopen or make a session, and keep it in memory until `leave`. Raises `Refused`."""
         if not (room := self.rooms.get(name)):
             check_session_name(name)
-            if len(self.rooms) >= MAX_SESSIONS and self._timers:
+            if self._timers and (len(self.rooms) >= MAX_SESSIONS or self.library.memory.tight):
                 self._expire(next(iter(self._timers)))
+            self.library.memory.check()
             if len(self.rooms) >= MAX_SESSIONS:
                 raise Refused("limit", f"the daemon holds up to {MAX_SESSIONS:,} sessions in memory")
             room = self.rooms[name] = Room(name, self.shelf, self._new_board, self._epoch, self.library)

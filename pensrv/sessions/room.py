@@ -31,10 +31,15 @@ log = logging.getLogger(__name__)
 class PatientDiary(Diary):
     """The examples that a session taught are stored before its own records, so `saved` vouches for both."""
 
-    first: Callable[[], Awaitable[None]]
+    first: Callable[[], Awaitable[None]] | None = None
+
+    def close(self) -> None:
+        super().close()
+        self.first = None
 
     async def _append(self, append: Append) -> None:
-        await self.first()
+        if self.first:
+            await self.first()
         await super()._append(append)
 
 
@@ -116,6 +121,7 @@ class Room:
     def close(self) -> Iterator[None]:
         """The last job."""
         self.session.peers.clear()
+        self.diary.close()
         yield from self.session.release()
 
     async def warmed(self) -> None:
