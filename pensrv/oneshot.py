@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
@@ -11,10 +11,12 @@ from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import MAX_STROKES, Stroke
 from pensrv_protocol.results import Reading, check_labels
 from pensrv_recognizer.board import Board, read_alone
-from pensrv_recognizer.symbols.domain import Domain
+lazy from pensrv.domains import by_name_or_path
+lazy from pensrv.profiles.book import Book
+lazy from pensrv.profiles.loading import load_profile
+lazy from pensrv_clients.settings import load_settings
 
-if TYPE_CHECKING:
-    from pensrv.profiles.book import Book
+BATCH = 500  # strokes; a board settles in short steps, but their sorts and sets grow with what is new
 
 
 def recognize(
@@ -31,7 +33,7 @@ def recognize(
     `labels` limits the shapes to these labels and `unknown`. `domain` is a name or a model's path. `profile` is what
     `load_profile` takes or gives. Raises `Refused`, a `ValueError`, on bad input.
     """
-    book = None if profile is None else _book(profile)
+    book = profile if profile is None or isinstance(profile, Book) else load_profile(profile)
     if labels is not None:
         labels = [labels] if isinstance(labels, str) else list(labels)
         check_labels(labels, book.profile.labels if book else ())
@@ -41,26 +43,12 @@ def recognize(
     else:
         board = Board(labels)
         if domain is not None:
-            board.use(_domain(domain))
+            board.use(by_name_or_path(domain, load_settings().state_folder)[1])
         if book:
             board.adapt(book.profile)
         found = read(board, ink)
     result: dict[str, Any] = msgspec.to_builtins(found)
     return result
-
-
-def _domain(wanted: str | PathLike[str]) -> Domain:
-    from pensrv.domains import by_name_or_path
-    from pensrv_clients.settings import load_settings
-
-    return by_name_or_path(wanted, load_settings().state_folder)[1]
-
-
-def _book(profile: Any) -> Book:
-    from pensrv.profiles.book import Book
-    from pensrv.profiles.loading import load_profile
-
-    return profile if isinstance(profile, Book) else load_profile(profile)
 
 
 def read(board: Board, strokes: Iterable[Stroke]) -> Reading:
@@ -73,10 +61,22 @@ def fill(board: Board, strokes: Iterable[Stroke]) -> Iterator[None]:
     """Draw a sketch on an empty board, in small steps. Symbols need it to settle after each stroke, as for a pen."""
     for index, stroke in enumerate(strokes):
         board.put(str(index), stroke, index)
-        if board.domain:
+        if board.domain or index % BATCH == BATCH - 1:
             yield from board.settle()
         yield
     yield from board.settle()
+
+
+def dismantle(board: Board) -> Iterator[None]:
+    """Free a board in small steps. Its parts refer to each other, so dropping it would free nothing for a long time."""
+    board.use(None)
+    for number, id in enumerate(list(board.marks), 1):
+        board.remove(id)
+        yield
+        if not number % BATCH or not board.marks:
+            yield from board.settle()
+            board.changes()
+    board.__dict__ = {"marks": {}, "shapes": {}}  # some of its parts hold its methods
 
 
 def reading(board: Board) -> Reading:

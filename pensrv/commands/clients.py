@@ -3,16 +3,29 @@
 from collections.abc import Coroutine
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import asyncio
+lazy import secrets
+lazy import signal
+lazy import time
 
 import click
 
 from pensrv.commands import options, tablet_options
 from pensrv.commands.tables import form_option
-
-if TYPE_CHECKING:
-    from pensrv_clients.client import Client
-    from pensrv_protocol.messages import Example
+lazy from pensrv import replay as player
+lazy from pensrv.catalogue import Remote
+lazy from pensrv.exports import text
+lazy from pensrv.exports.page import Page
+lazy from pensrv.exports.printable import printable
+lazy from pensrv_clients import recorder
+lazy from pensrv_clients.client import Client
+lazy from pensrv_clients.settings import load_settings
+lazy from pensrv_drivers.files import BadFile
+lazy from pensrv_drivers.recordings import Timed, create_recording
+lazy from pensrv_drivers.sources import events_of, overruled, prefixed, read_sources
+lazy from pensrv_protocol.errors import Refused
+lazy from pensrv_protocol.messages import Configure, Example, Hello
 
 domain_option = click.option("--domain", metavar="NAME", help="Choose this domain for the session, and show symbols.")
 
@@ -26,7 +39,6 @@ domain_option = click.option("--domain", metavar="NAME", help="Choose this domai
 @options.finding_the_daemon
 def watch(session: str, form: str, domain: str | None, ink: bool, previews: bool, **given: Any) -> None:
     """Print a session's shapes and symbols as they change, until Ctrl-C. The default session is "pen"."""
-    from pensrv.exports import text
 
     async def run() -> None:
         async with _client(session, given, ink=ink, previews=previews) as client:
@@ -48,16 +60,6 @@ def record(session: str, file: Path, force: bool, **given: Any) -> None:
 
     The file holds the board as it stands, then all ink and edits, and the examples of the session's profile.
     """
-    import asyncio
-    import time
-
-    from pensrv.catalogue import Remote
-    from pensrv.exports.printable import printable
-    from pensrv_clients import recorder
-    from pensrv_clients.settings import load_settings
-    from pensrv_drivers.recordings import Timed, create_recording
-    from pensrv_protocol.errors import Refused
-
     known: dict[str, list[Example]] = {}
 
     async def examples_of(profile: str) -> list[Example]:
@@ -105,17 +107,6 @@ def replay(
 
     It prints the shapes and symbols at the end. Each sketch of a file gets a new session, unless --session names one.
     """
-    import asyncio
-    import secrets
-
-    from pensrv import replay as player
-    from pensrv.exports import text
-    from pensrv.exports.page import Page
-    from pensrv_drivers.files import BadFile
-    from pensrv_drivers.sources import events_of, overruled, prefixed, read_sources
-    from pensrv_protocol.errors import Refused
-    from pensrv_protocol.messages import Configure
-
     if prefix is not None and session is None:
         raise click.UsageError("--prefix goes with --session")
     overrides = tablet_options.take_overrides(given)
@@ -142,18 +133,11 @@ def replay(
 
 
 def _client(session: str, given: dict[str, Any], ink: bool = False, previews: bool = False) -> Client:
-    from pensrv_clients.client import Client
-    from pensrv_clients.settings import load_settings
-    from pensrv_protocol.messages import Hello
-
     return Client(load_settings(**given), session, Hello(ink=ink, previews=previews))
 
 
 def _until_stopped(work: Coroutine[Any, Any, None]) -> None:
     """Ctrl-C and SIGTERM are the ordinary way for these commands to end."""
-    import asyncio
-    import signal
-
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start with it ignored
     with suppress(KeyboardInterrupt):

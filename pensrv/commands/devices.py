@@ -1,10 +1,17 @@
 """`pensrv devices`."""
 
 from typing import Any
+lazy import json
+lazy import os
 
 import click
 
 from pensrv.commands import options, tablet_options
+lazy from pensrv.exports.printable import printable
+lazy from pensrv.tablets.permissions import remedy
+lazy from pensrv.tablets.plan import Plan
+lazy from pensrv_clients.settings import load_settings
+lazy from pensrv_drivers.tablets.sysfs import plugged_in
 
 UNREAD = {
     "pen": "not asked for",
@@ -24,15 +31,6 @@ def devices(form: str, **given: Any) -> None:
 
     It opens none of them. The sessions are those of a daemon that you would start now, with these settings.
     """
-    import json
-    import os
-
-    from pensrv.exports.printable import printable
-    from pensrv.tablets.permissions import remedy
-    from pensrv.tablets.plan import Plan
-    from pensrv_clients.settings import load_settings
-    from pensrv_drivers.tablets.sysfs import plugged_in
-
     plan, found = Plan(load_settings(**given)), plugged_in()
     sessions: dict[int | str, str] = dict(plan.stream_sessions().items())
     for device in plan.choose(found):

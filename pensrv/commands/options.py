@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from pensrv.catalogue import Catalogue
-    from pensrv_recognizer.board import Board
+lazy from pensrv.catalogue import Catalogue, open_catalogue
+lazy from pensrv_clients.settings import load_settings
+lazy from pensrv_recognizer.board import Board, warm_up
 
 FILE = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
 
@@ -27,9 +27,6 @@ def finding_the_daemon(command: Callable[..., None]) -> Callable[..., None]:
 
 def catalogue(given: dict[str, Any], create: bool = False) -> Catalogue:
     """It stays open until the command ends. A group leaves its own options in the context's `obj`."""
-    from pensrv.catalogue import open_catalogue
-    from pensrv_clients.settings import load_settings
-
     context = click.get_current_context()
     chosen = (context.obj or {}) | {name: value for name, value in given.items() if value is not None}
     return context.with_resource(open_catalogue(load_settings(**chosen), create))
@@ -37,8 +34,6 @@ def catalogue(given: dict[str, Any], create: bool = False) -> Catalogue:
 
 def board_maker(model: Path | None) -> Callable[[Collection[str] | None], Board]:
     """Warm the recognizer, and return what makes a board from its labels."""
-    from pensrv_recognizer.board import Board, warm_up
-
     new_board = partial(Board, model=model)
     new_board(None)  # a bad model file fails here, and not at the first stroke
     warm_up()

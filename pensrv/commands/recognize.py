@@ -5,8 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from tqdm import tqdm
 
 from pensrv.commands import options, output, tablet_options
+lazy from pensrv.domains import Domains, by_name_or_path
+lazy from pensrv.offline import Choices, read_file
+lazy from pensrv.profiles.loading import load_profile
+lazy from pensrv_clients.settings import load_settings
+lazy from pensrv_protocol.results import check_labels
 
 
 @click.command()
@@ -38,19 +44,10 @@ def recognize(
     or .jsonl.gz), which has one sketch a line. A capture is from evemu-record, evtest or
     libinput record, or is raw input events. - is standard input.
     """
-    from tqdm import tqdm
-
-    from pensrv.domains import Domains, by_name_or_path
-    from pensrv.offline import Choices, read_file
-    from pensrv_clients.settings import load_settings
-    from pensrv_protocol.results import check_labels
-
     overrides = tablet_options.take_overrides(given)
     settings, book = load_settings(**given), None
     chosen = {} if domain is None else dict([by_name_or_path(domain, settings.state_folder)])
     if profile is not None:
-        from pensrv.profiles.loading import load_profile
-
         book = load_profile(profile, settings)
     allowed = None if labels is None else [label.strip() for label in labels.split(",")]
     check_labels(allowed or (), book.profile.labels if book else ())

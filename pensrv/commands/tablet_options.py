@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-if TYPE_CHECKING:
-    from pensrv_drivers.tablets.overrides import Overrides
+lazy from pensrv_drivers.tablets.overrides import Overrides
 
 Command = Callable[..., None]
 
@@ -42,6 +41,4 @@ def reading(command: Command) -> Command:
 
 def take_overrides(given: dict[str, Any]) -> Overrides:
     """Remove the options of `overriding` from those given. Raises `ValueError`."""
-    from pensrv_drivers.tablets.overrides import Overrides
-
     return Overrides.parse(*(given.pop(name) for name in ("size", "rotate", "pressure_floor", "axes")))

@@ -43,6 +43,7 @@ class Connection(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._wire = Wire(self._transport)
+        cast(Any, transport.get_protocol()).parser = None  # uvicorn's, which it leaves in a cycle after an upgrade
         self._all.add(self)
         metrics.connections.inc()
         late = Refused("timeout", f"no `hello` came within {HELLO_SECONDS} s")
@@ -51,7 +52,7 @@ class Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._wire.feed(data)
         self._start()
-        if self._busy and not self._paused and not self._transport.is_closing():
+        if self._busy and self._wire.full and not self._paused and not self._transport.is_closing():
             self._paused = True  # back-pressure
             self._transport.pause_reading()
 
@@ -78,7 +79,7 @@ class Connection(asyncio.Protocol):
     def _start(self) -> None:
         if not self._busy:
             self._busy = True
-            self._lane.run(self._turn())
+            self._lane.run(self._turn(), later=not self._seat)  # a crowd at the door comes in one by one
 
     def _turn(self) -> Iterator[None]:
         """Deal with one message, then queue again behind the session's other clients."""
@@ -96,13 +97,21 @@ class Connection(asyncio.Protocol):
         if self._wire.backlog:
             self._lane.run(self._turn())
             return
+        if self._lost:
+            yield from self._part()
+            return
         self._busy = False
-        if self._lost and self._seat:
-            self._access.tokens.users.pop(self._revoked, None)
-            self._hub.leave(*self._seat)
-        elif self._paused and not self._transport.is_closing():
+        if self._paused and not self._transport.is_closing():
             self._paused = False
             self._transport.resume_reading()
+
+    def _part(self) -> Iterator[None]:
+        self._wire.release()
+        if self._seat:
+            room, peer = self._seat
+            yield from room.session.live.drop(peer)
+            self._access.tokens.users.pop(self._revoked, None)
+            self._hub.leave(room, peer)
 
     def _shake_hands(self, request: Request) -> None:
         path = request.path.partition("?")[0]
@@ -136,7 +145,7 @@ class Connection(asyncio.Protocol):
             peer.guest, peer.listen_only = True, grant.listen_only
             self._access.tokens.users[self._revoked] = grant
         self._seat, self._lane = (room, peer), room.lane
-        self._hub.listen(room, peer)
+        self._hub.listen(room, peer, partial(self._wire.close, CloseCode.SERVICE_RESTART))
         self._wire.put_back((codec, data))  # now for the session itself
 
     def _revoked(self) -> None:

@@ -1,10 +1,8 @@
 """The daemon's HTTP routes."""
 
 import asyncio
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Annotated, Any
+from collections.abc import Sequence
 
-import msgspec
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
@@ -16,57 +14,23 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pensrv import metrics, oneshot
+from pensrv import metrics
 from pensrv.journal.base import JournalError
-from pensrv.profiles import acts
-from pensrv.server import files, page, profiles, sharing
+from pensrv.server import files, page, profiles, recognizing, sharing
 from pensrv.server.access import Access
-from pensrv.server.web import bearer, json_response, read_body, trickled
+from pensrv.server.recognizing import NewBoard as NewBoard
+from pensrv.server.web import bearer, json_response, trickled
 from pensrv.sessions import shelving
 from pensrv.sessions.hub import Hub
-from pensrv.sessions.lane import finish
-from pensrv_protocol.codec import JSON, UNREADABLE, explain
 from pensrv_protocol.errors import Refused
-from pensrv_protocol.ink import MAX_STROKES, Stroke
-from pensrv_protocol.messages import Error, Id, Labels
-from pensrv_protocol.results import Reading, check_labels
-from pensrv_recognizer.board import Board
+from pensrv_protocol.messages import Error
 
-MAX_BODY_BYTES = 8 * 2**20
 STATUSES = {"too_large": 413, "storage": 507, "internal": 500}
-
-NewBoard = Callable[[Collection[str] | None], Board]
-
-
-class Posted(msgspec.Struct):
-    """A sketch whose strokes are decoded later, one at a time."""
-
-    strokes: Annotated[list[msgspec.Raw], msgspec.Meta(max_length=MAX_STROKES)]
-    labels: Labels | None = None
-    domain: Id | None = None
-    profile: Id | None = None
-
-
-_decode_posted = msgspec.json.Decoder(Posted).decode
-_decode_stroke = msgspec.json.Decoder(Stroke).decode
 
 
 def make_app(access: Access, new_board: NewBoard, hub: Hub, more: Sequence[BaseRoute] = ()) -> Starlette:
     async def healthz(request: Request) -> Response:
         return PlainTextResponse("ok\n")
-
-    async def recognize(request: Request) -> Response:
-        access.check_owner(bearer(request))
-        posted = await _read_sketch(request)
-        book = await acts.existing(hub.profiles, posted.profile) if posted.profile else None
-        check_labels(posted.labels or (), book.profile.labels if book else ())
-        board, answer = new_board(posted.labels), bytearray()
-        if book:
-            board.adapt(book.profile)
-        if posted.domain:
-            board.use(await asyncio.to_thread(hub.library.domains.get, posted.domain))
-        await finish(_answer(board, posted, answer))
-        return Response(bytes(answer), media_type="application/json")
 
     async def domains(request: Request) -> Response:
         access.check_any(bearer(request))
@@ -100,17 +64,17 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub, more: Sequence[BaseR
 
     return Starlette(
         routes=[
+            *more,  # first, so that they can replace ours
             Route("/healthz", healthz),
             Route("/metrics", scrape),
-            Route("/v1/recognize", recognize, methods=["POST"]),
             Route("/v1/domains", domains),
             Route("/v1/sessions", sessions),
             Route("/v1/sessions/{name}", export),
             Route("/v1/sessions/{name}", delete, methods=["DELETE"]),
+            *recognizing.routes(access, new_board, hub),
             *files.routes(access, hub),
             *sharing.routes(access),
             *profiles.routes(access, hub.profiles),
-            *more,
             *page.routes(),
         ],
         middleware=[
@@ -125,25 +89,6 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub, more: Sequence[BaseR
         ],
         exception_handlers={Refused: _on_refused, JournalError: _on_refused, HTTPException: _on_no_route},
     )
-
-
-async def _read_sketch(request: Request) -> Posted:
-    body = await read_body(request, MAX_BODY_BYTES, "a posted sketch")
-    try:
-        return _decode_posted(body)
-    except UNREADABLE as error:
-        raise Refused("bad_message", explain(error)) from None
-
-
-def _answer(board: Board, posted: Posted, out: bytearray) -> Iterator[None]:
-    yield from oneshot.fill(board, oneshot.checked(posted.strokes, _decode_stroke))
-    reading = oneshot.reading(board)
-    lists: tuple[list[Any], list[Any]] = [], []
-    for encoded, shapes in zip(lists, (reading.shapes, reading.symbols)):
-        for shape in shapes:
-            encoded.append(msgspec.Raw(JSON.encode(shape)))
-            yield
-    out += JSON.encode(Reading(*lists))
 
 
 def _guard(app: ASGIApp, access: Access) -> ASGIApp:

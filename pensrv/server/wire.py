@@ -5,9 +5,10 @@ import logging
 import socket
 from collections import deque
 from contextlib import suppress
+from struct import pack
 
 from websockets.exceptions import PayloadTooBig
-from websockets.frames import CloseCode, Frame, Opcode
+from websockets.frames import CloseCode, Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
@@ -16,12 +17,13 @@ from pensrv_protocol.codec import JSON, MSGPACK, Codec
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import MAX_CLIENT_BYTES
 
-PARSE_BYTES = 2**13  # one read may hold thousands of tiny frames, too many to parse in one go
+READ_AHEAD_BYTES = 2**16
 MAX_UNSENT_BYTES = 2**21  # only a client that pings and never reads gets this far, as outboxes stop much earlier
 CLOSE_SECONDS = 5
 
 Event = Request | tuple[Codec, bytes] | Refused
 
+_CODECS = {0x81: JSON, 0x82: MSGPACK}  # by the first byte of a final text or binary frame
 _log = logging.getLogger(__name__)
 _log.setLevel(logging.WARNING)  # its debug lines quote frames, and so tokens
 
@@ -33,6 +35,7 @@ class Wire:
         self._transport = transport
         self._protocol = ServerProtocol(max_size=MAX_CLIENT_BYTES, logger=_log)
         self._unparsed = bytearray()
+        self._needed = 1  # bytes, before another look is worthwhile
         self._events: deque[Event] = deque()
         self._codec, self._fragments = JSON, bytearray()
         self._ended = False
@@ -40,14 +43,24 @@ class Wire:
 
     @property
     def backlog(self) -> bool:
-        return bool(self._events or self._unparsed)
+        """Whether `next_event` has something to work on."""
+        return bool(self._events) or len(self._unparsed) >= self._needed
+
+    @property
+    def full(self) -> bool:
+        return len(self._unparsed) >= max(self._needed, READ_AHEAD_BYTES)
 
     def feed(self, data: bytes) -> None:
         self._unparsed += data
 
     def next_event(self) -> Event | None:
-        if self._unparsed and not self._events:
-            self._parse()
+        """It reads one frame at most, as one read may hold thousands."""
+        if not self._events and len(self._unparsed) >= self._needed:
+            self._needed = 1
+            if self._protocol.state is not State.OPEN:
+                self._parse(len(self._unparsed))  # uvicorn hands over the request by itself
+            elif message := self._take_frame():
+                return message
         return self._events.popleft() if self._events else None
 
     def put_back(self, event: Event) -> None:
@@ -63,7 +76,7 @@ class Wire:
     def send(self, codec: Codec, data: bytes) -> None:
         # The protocol would refuse once it has parsed a close frame, but the messages before that are owed answers.
         if not self._ended and not self._transport.is_closing():
-            self._transport.write(Frame(Opcode.TEXT if codec is JSON else Opcode.BINARY, data).serialize(mask=False))
+            self._transport.write(_header(0x81 if codec is JSON else 0x82, len(data)) + data)
 
     def close(self, code: CloseCode) -> None:
         if self._protocol.state is State.OPEN:
@@ -85,10 +98,38 @@ class Wire:
             else:
                 self._transport.write(data)
 
-    def _parse(self) -> None:
+    def release(self) -> None:
+        """The parser and the protocol refer to each other, and would wait for a full garbage collection."""
+        self._protocol.parser.close()
+        self._protocol.parser_exc = None
+
+    def _take_frame(self) -> Event | None:
+        """Nearly every message is one plain frame, which is read here in a fifth of the library's time.
+
+        Any other frame goes to the library, which also finds whatever is wrong with it.
+        """
+        data = self._unparsed
+        size = data[1] & 0x7F if len(data) > 1 else 0
+        start = 6 if size < 126 else 8 if size == 126 else 14
+        if start > 6:
+            size = int.from_bytes(data[2 : start - 4])
+        end = start + size
+        if len(data) >= start - 4 and (data[1] < 0x80 or size > MAX_CLIENT_BYTES):
+            self._parse(len(data))
+        elif len(data) < end:
+            self._needed = start - 4 if len(data) < start - 4 else end
+        elif (codec := _CODECS.get(data[0])) and self._protocol.current_size is None:
+            payload = apply_mask(data[start:end], data[start - 4 : start])
+            del data[:end]
+            return codec, payload
+        else:
+            self._parse(end)
+        return None
+
+    def _parse(self, size: int) -> None:
         failed_before = self._protocol.parser_exc
-        self._protocol.receive_data(self._unparsed[:PARSE_BYTES])
-        del self._unparsed[:PARSE_BYTES]
+        self._protocol.receive_data(self._unparsed[:size])
+        del self._unparsed[:size]
         for event in self._protocol.events_received():
             if isinstance(event, Request):
                 self._events.append(event)
@@ -118,6 +159,12 @@ class Wire:
         else:
             self._transport.close()
         asyncio.get_running_loop().call_later(CLOSE_SECONDS, self._transport.abort)
+
+
+def _header(kind: int, size: int) -> bytes:
+    if size < 126:
+        return pack("BB", kind, size)
+    return pack("!BBH", kind, 126, size) if size < 2**16 else pack("!BBQ", kind, 127, size)
 
 
 def _probe_when_silent(sock: socket.socket) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, S
 
 from msgspec.structs import asdict, replace
 
+from pensrv.oneshot import BATCH
 from pensrv.profiles.book import Lesson, checksum
 from pensrv.sessions.lens import Lens
 from pensrv.sessions.library import Library
@@ -16,7 +17,6 @@ from pensrv_recognizer.board import Board, Claim, Pin
 
 MAX_GONE = 200_000
 MAX_INK_BYTES = 512 * 2**20
-SETTLE_STROKES = 500  # a board settles in short steps, but their sorts and sets grow with what is new
 
 Work = Generator[None, None, Step]
 
@@ -127,10 +127,6 @@ class Canvas:
         """Put every entry on the empty board."""
         return self._show_all(self._in_order())
 
-    def empty_board(self) -> Iterator[None]:
-        self.board.use(None)
-        return self._show_all([(id, None) for id in self.entries])
-
     def _in_order(self) -> list[tuple[str, Entry]]:
         return sorted(self.entries.items(), key=lambda item: item[1].order)
 
@@ -160,7 +156,7 @@ class Canvas:
 
     def _show_all(self, entries: Sequence[tuple[str, Entry | None]], quietly: bool = True) -> Iterator[None]:
         """Symbols depend on when the board settles, so with a domain it does after each stroke, as for a pen."""
-        batch = 1 if self.board.domain else SETTLE_STROKES
+        batch = 1 if self.board.domain else BATCH
         for start in range(0, len(entries), batch):
             for id, entry in entries[start : start + batch]:
                 self._show(id, entry)

@@ -3,9 +3,11 @@
 from collections import OrderedDict
 from collections.abc import Generator, Iterator
 
+from pensrv.oneshot import dismantle
 from pensrv.sessions.canvas import Canvas
 from pensrv.sessions.history import History
 from pensrv.sessions.library import Library
+from pensrv.sessions.memory import ID_BYTES, STROKE_BYTES
 from pensrv_protocol.codec import MSGPACK
 from pensrv_protocol.messages import Ref
 from pensrv_protocol.results import Shape
@@ -28,6 +30,8 @@ class Document:
         self.refs: OrderedDict[Ref, None] = OrderedDict()
         self.unread = False
         self.remembered: tuple[dict[str, Shape], dict[str, Shape]] | None = None
+        self._memory, self._weight = library.memory, 0
+        self._released = False
 
     @property
     def blank(self) -> bool:
@@ -41,6 +45,17 @@ class Document:
     @property
     def symbols(self) -> dict[str, Shape]:
         return self.canvas.board.symbols if self.remembered is None else self.remembered[1]
+
+    def weigh(self) -> None:
+        """Bring its share of the daemon's memory up to date."""
+        canvas, before = self.canvas, self._weight
+        ids = len(self.refs) + len(canvas.gone)
+        self._weight = canvas.bytes + self.history.bytes + STROKE_BYTES * len(canvas.entries) + ID_BYTES * ids
+        self._memory.used += self._weight - before
+
+    def check_room(self) -> None:
+        """Raises `Refused`."""
+        self._memory.check(self._weight)
 
     def see(self, ref: Ref) -> None:
         self.refs[ref] = None
@@ -64,14 +79,18 @@ class Document:
         return True
 
     def release(self) -> Iterator[None]:
-        """Free the memory in small steps. A board's strokes refer to each other, so dropping it would free nothing."""
+        """Free the memory in small steps."""
+        if self._released:
+            return
+        self._memory.used -= self._weight
+        self._released = True
         yield from self.history.clear()
         for shapes in self.remembered or ():
             while shapes:
                 shapes.popitem()
                 yield
-        if not self.unread:
-            yield from self.canvas.empty_board()
-        while self.canvas.entries:
-            self.canvas.entries.popitem()
-            yield
+        yield from dismantle(self.canvas.board)
+        for held in (self.canvas.entries, self.canvas.gone, self.refs):
+            while held:
+                held.popitem()
+                yield

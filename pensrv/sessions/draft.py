@@ -21,6 +21,10 @@ class Draft:
         self.resent = resent  # the id is already finished, so nobody else needs to see these points
         self.heard = now
         self.followers: set[Peer] = set()  # who has been sent every point so far
+        self.shown = 0  # how many points they have
+        self.unshown = False  # whether a message has come since
+        self.shown_at = -math.inf
+        self.weight = 0  # in the daemon's memory
         self.held = False
         self._guessed = self._scanned = self._rest = 0
         self._rest_since = now

@@ -6,27 +6,39 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Generator, Iterator
 from time import perf_counter
 from typing import Any, cast
+from weakref import WeakKeyDictionary
 
-SLICE_SECONDS = 0.001
-
+SLICE_SECONDS = 0.002  # nearly every pen-up ends within it
+SHORT_SLICE_SECONDS = 0.0002  # for a lane without credit: a small part of a pen-up
+CREDIT_SECONDS = 0.01
+CREDIT_RATE = 0.1  # seconds of work earned by a second of rest
 
 log = logging.getLogger(__name__)
 
 
 class Lane:
-    """Runs jobs one after another. A job that finds the lane free starts at once, with no task and no wait."""
+    """Runs jobs one after another. A job that finds the lane free and in credit starts at once, with no task or wait.
 
-    def __init__(self) -> None:
+    Work spends credit, and only rest earns it. Without any, a lane still gets all the time that others leave.
+    """
+
+    def __init__(self, credit: float = SLICE_SECONDS) -> None:
         self._jobs: deque[Iterator[None] | asyncio.Future[None]] = deque()
+        self._credit = credit
+        self._rested = perf_counter()
 
-    def run(self, job: Iterator[None] | asyncio.Future[None], urgent: bool = False) -> None:
-        """An urgent job comes straight after the one at hand."""
+    def run(self, job: Iterator[None] | asyncio.Future[None], urgent: bool = False, later: bool = False) -> None:
+        """An urgent job comes straight after the one at hand. With `later`, it never starts within this call."""
         if urgent:
             self._jobs.insert(1, job)
         else:
             self._jobs.append(job)
         if len(self._jobs) == 1:
-            self._work()
+            self._credit = min(self._credit + (perf_counter() - self._rested) * CREDIT_RATE, CREDIT_SECONDS)
+            if later or self._credit < SHORT_SLICE_SECONDS:
+                self._wait()
+            else:
+                self._work()
 
     def hold[T](self, work: Callable[[], Awaitable[T]], urgent: bool = False) -> asyncio.Task[T]:
         """Queue a job that has to wait for something. Later jobs wait too. Do not cancel it."""
@@ -37,63 +49,94 @@ class Lane:
                 return await work()
             finally:
                 self._jobs.popleft()
-                self._work()
+                self._rested = perf_counter()
+                if self._jobs:
+                    self._wait()
 
         turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.run(turn, urgent)
         return asyncio.create_task(held())
 
+    def _wait(self, _: object = None) -> None:
+        loop = asyncio.get_running_loop()
+        if not (lines := _lines.get(loop)):
+            lines = _lines[loop] = deque(), deque()
+        line = lines[self._credit < SHORT_SLICE_SECONDS]
+        line.append(self._work)
+        if len(line) == 1:
+            loop.call_soon(_serve, line)
+
     def _work(self) -> None:
-        deadline = perf_counter() + SLICE_SECONDS
+        began = perf_counter()
+        ended = self._work_until(began + min(max(self._credit, SHORT_SLICE_SECONDS), SLICE_SECONDS))
+        self._rested = perf_counter()
+        self._credit = max(self._credit - (self._rested - began), -CREDIT_SECONDS)
+        if isinstance(ended, asyncio.Future):
+            ended.add_done_callback(self._wait)
+        elif not ended:
+            self._wait()
+
+    def _work_until(self, deadline: float) -> bool | asyncio.Future[Any]:
+        """Whether nothing is left to do now, or else what a job waits for."""
         while self._jobs:
-            job = self._jobs[0]
+            job: Iterator[Any] | asyncio.Future[None] = self._jobs[0]
             if isinstance(job, asyncio.Future):
                 if not job.cancelled():
                     job.set_result(None)
-                return
+                return True
             try:
-                ended = perf_counter() <= deadline and _advance(job, deadline)
-                if isinstance(ended, asyncio.Future):
-                    ended.add_done_callback(lambda _: self._work())
-                    return
-                if not ended:
-                    asyncio.get_running_loop().call_soon(self._work)
-                    return
+                for future in job:
+                    if future is not None:
+                        return cast("asyncio.Future[Any]", future)
+                    if perf_counter() > deadline:
+                        return False
             except Exception:
                 log.exception("A session's work failed")
             self._jobs.popleft()
+            if self._jobs and perf_counter() > deadline:
+                return False
+        return True
 
 
-async def finish(job: Iterator[None]) -> None:
+Line = deque[Callable[[], None]]  # each loop has one of lanes with credit, and one of those without
+_lines: WeakKeyDictionary[asyncio.AbstractEventLoop, tuple[Line, Line]] = WeakKeyDictionary()
+
+
+def _serve(line: Line) -> None:
+    """One slice for each turn of the loop, so a pen waits no longer for a thousand busy lanes than for one."""
+    try:
+        line[0]()
+    finally:
+        line.popleft()
+        if line:
+            asyncio.get_running_loop().call_soon(_serve, line)
+
+
+async def finish(job: Iterator[None], credit: float = SLICE_SECONDS) -> None:
     """Run one job that belongs to no lane."""
-    while (ended := _advance(job, perf_counter() + SLICE_SECONDS)) is not True:
-        await (asyncio.wait([ended]) if ended else asyncio.sleep(0))
+    await result_of(cast(Generator[None], job), credit)
 
 
-async def result_of[T](job: Generator[None, None, T]) -> T:
+async def result_of[T](job: Generator[None, None, T], credit: float = SLICE_SECONDS) -> T:
     """Like `finish`, for a job that returns something."""
-    results: list[T] = []
 
-    def keeping() -> Iterator[None]:
-        results.append((yield from job))
+    def steps() -> Iterator[None]:
+        try:
+            while not done.cancelled():
+                yield next(job)
+        except StopIteration as end:
+            done.set_result(end.value)
+        except Exception as error:
+            done.set_exception(error)
 
-    await finish(keeping())
-    return results[0]
+    done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+    Lane(credit).run(steps())
+    return await done
 
 
 def awaited[T](work: Awaitable[T]) -> Generator[None, None, T]:
     """The step of a job that has to wait for something. Later jobs of its lane wait too."""
     future = asyncio.ensure_future(work)
     while not future.done():
-        yield cast(None, future)  # only `_advance` looks at what a job yields
+        yield cast(None, future)  # only a lane looks at what a job yields
     return future.result()
-
-
-def _advance(job: Iterator[Any], deadline: float) -> bool | asyncio.Future[Any]:
-    """Whether the job ended before the deadline, or else what it waits for."""
-    for future in job:
-        if future is not None:
-            return cast("asyncio.Future[Any]", future)
-        if perf_counter() > deadline:
-            return False
-    return True

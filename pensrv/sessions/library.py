@@ -1,4 +1,4 @@
-"""Where a session finds the domains and profiles that it names."""
+"""Where a session finds the domains and profiles that it names, and the memory that it shares."""
 
 import asyncio
 from collections.abc import Generator
@@ -8,6 +8,7 @@ from pensrv.journal.base import JournalError
 from pensrv.profiles.book import Book
 from pensrv.profiles.store import Profiles
 from pensrv.sessions.lane import awaited
+from pensrv.sessions.memory import Memory
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import check_name
 from pensrv_recognizer.symbols.domain import Domain
@@ -22,6 +23,7 @@ class Library:
     def __init__(self, domains: Domains | None = None) -> None:
         self.domains = domains or Domains()
         self.books: dict[str, Book] = {}
+        self.memory = Memory()
 
     def domain(self, name: str) -> Generator[None, None, Domain]:
         yield

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from pensrv.sessions.canvas import Canvas
 from pensrv.sessions.draft import Draft
+from pensrv.sessions.memory import OPEN_POINT_BYTES
 from pensrv.sessions.peer import Peer
 from pensrv_protocol.codec import Codec
 from pensrv_protocol.errors import Refused
@@ -12,6 +13,8 @@ from pensrv_protocol.messages import Cancel, Ink, Preview
 SILENCE_SECONDS = 60
 MAX_OPEN_STROKES = 256  # for each connection, as is the next
 MAX_OPEN_POINTS = 400_000
+SMALL_AUDIENCE = 50
+GATHER_SECONDS = 0.0002  # for each member of a larger one, so that a pen costs at most 5,000 writes a second
 
 
 class LiveInk:
@@ -19,6 +22,7 @@ class LiveInk:
         self.drafts: dict[str, Draft] = {}
         self.canvas = canvas
         self._clock = clock
+        self._memory = canvas.lens.library.memory
         self._owned: dict[Peer, set[Draft]] = {}
         self._watching: set[Peer] = set()
         self._previewing: set[Peer] = set()
@@ -36,16 +40,21 @@ class LiveInk:
         for draft in self._owned.pop(peer, ()):
             self.discard(draft)
 
+    def drop(self, peer: Peer) -> Iterator[None]:
+        """Discard a peer's strokes in steps, as each may have a large audience to tell."""
+        for draft in list(self._owned.get(peer, ())):
+            self.discard(draft)
+            yield
+
     def is_drawing(self, peer: Peer) -> bool:
         return bool(self._owned.get(peer))
 
-    def take(self, peer: Peer, ink: Ink) -> tuple[Draft, int]:
-        """Add the points to their stroke. Returns it, and the index of the first new point."""
-        draft, start = self.drafts.get(ink.stroke), 0
+    def take(self, peer: Peer, ink: Ink) -> Draft:
+        """Add the points to their stroke."""
+        draft = self.drafts.get(ink.stroke)
         if draft and ink.at != 0:
             if draft.owner is not peer:
                 raise Refused("conflict", "another connection is drawing this stroke; `at: 0` takes it over")
-            start = len(draft.stroke.x)
             draft.extend(ink, self._clock())
         elif ink.at:
             raise Refused("gap", f"`at` is {ink.at}, but the stroke has no points so far")
@@ -56,13 +65,19 @@ class LiveInk:
         if not ink.end:
             owned = self._owned.setdefault(peer, set())
             owned.add(draft)
-            if len(owned) > MAX_OPEN_STROKES or sum(len(each.stroke.x) for each in owned) > MAX_OPEN_POINTS:
+            weight = len(draft.stroke.x) * OPEN_POINT_BYTES
+            self._memory.used += weight - draft.weight
+            draft.weight, draft.unshown = weight, True
+            held = sum([each.weight for each in owned])
+            if len(owned) > MAX_OPEN_STROKES or held > MAX_OPEN_POINTS * OPEN_POINT_BYTES:
                 limits = f"{MAX_OPEN_STROKES} unfinished strokes, with {MAX_OPEN_POINTS:,} points in all"
                 raise Refused("limit", f"a connection may have {limits}")
-        return draft, start
+            self._memory.check(held)
+        return draft
 
     def close(self, draft: Draft) -> None:
         del self.drafts[draft.stroke.id]
+        self._memory.used -= draft.weight
         if owned := self._owned.get(draft.owner):
             owned.discard(draft)
 
@@ -77,11 +92,23 @@ class LiveInk:
         if (draft := self.drafts.get(id)) and draft.owner is peer:
             self.discard(draft)
 
-    def relay(self, draft: Draft, start: int, end: bool) -> Iterator[None]:
-        """Pass on the points from `start`. Whoever lags misses them, and later gets the stroke from its beginning."""
-        stroke = draft.stroke
+    def show(self, draft: Draft) -> Iterator[None]:
+        """Let the audience see how a stroke is getting on. For a large one, its points gather for a while first."""
+        if (audience := len(self._watching) + len(self._previewing)) > SMALL_AUDIENCE:
+            if self._clock() - draft.shown_at < audience * GATHER_SECONDS:
+                return
+            draft.shown_at = self._clock()
+        if draft.unshown and len(self._watching) > (draft.owner in self._watching):
+            yield from self.relay(draft, end=False)
+        if self._previewing:
+            yield from self._preview(draft)
+
+    def relay(self, draft: Draft, end: bool) -> Iterator[None]:
+        """Pass on the new points. Whoever lags misses them, and later gets the stroke from its beginning."""
+        stroke, start = draft.stroke, draft.shown
+        draft.shown, draft.unshown = len(stroke.x), False
         encoded: dict[tuple[Codec, int], list[bytes]] = {}
-        for peer in self._watching:
+        for peer in list(self._watching):
             if peer is draft.owner or draft.resent:
                 continue
             if peer.outbox.lagging and not end:
@@ -98,19 +125,20 @@ class LiveInk:
             draft.followers.add(peer)
             yield
 
-    def preview(self, draft: Draft) -> None:
+    def _preview(self, draft: Draft) -> Iterator[None]:
         ready = [peer for peer in self._previewing if not peer.outbox.lagging]
         if ready and draft.guess_is_due(self._clock()):
             preview = Preview(draft.stroke.id, self.canvas.board.guess(draft.stroke), draft.held)
             frames = {codec: codec.encode(preview) for codec in {peer.codec for peer in ready}}
             for peer in ready:
                 peer.outbox.put(frames[peer.codec])
+                yield
 
     def tick(self) -> Iterator[None]:
         """Notice pens that have come to rest or fallen silent. Call it often while there are drafts."""
         for draft in list(self.drafts.values()):
             if self._clock() - draft.heard < SILENCE_SECONDS:
-                self.preview(draft)
+                yield from self.show(draft)
             else:
                 self.discard(draft)
                 why = Refused("timeout", f"the stroke was discarded after {SILENCE_SECONDS} s of silence")

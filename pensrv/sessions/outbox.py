@@ -1,12 +1,12 @@
 """One subscriber's bounded queue."""
 
-import asyncio
 from collections import deque
 from collections.abc import Callable, Iterator
 
+from pensrv.sessions.lane import Lane
+
 MAX_BYTES = 4 * 2**20
 SNAPSHOT_BYTES = 2**19  # a waiting snapshot is not encoded yet, but it keeps a whole board alive
-BURST = 512  # frames a turn: more than a lane can make in its slice, so that a quick reader catches up
 
 
 class Outbox:
@@ -22,6 +22,7 @@ class Outbox:
         self._pages: Iterator[bytes] | None = None
         self._waiting: deque[bytes | Iterator[bytes]] = deque()
         self._bytes = 0
+        self._lane = Lane()
         self._paused = self._scheduled = self._dropping = self._reported = False
 
     @property
@@ -36,7 +37,7 @@ class Outbox:
             self._write(frame)
 
     def put_pages(self, pages: Iterator[bytes]) -> None:
-        """Pages are encoded one at a time, as the subscriber takes them."""
+        """Pages are encoded one at a time, as the subscriber takes them. An empty one is only a step of that work."""
         self._queue(pages)
         self._schedule()
 
@@ -54,6 +55,7 @@ class Outbox:
         self._paused = self._dropping = True
         self._pages = None
         self._waiting.clear()
+        self._overflowed = lambda: None  # the old one refers to our owner, in a cycle
 
     def _queue(self, item: bytes | Iterator[bytes]) -> None:
         if self._dropping:
@@ -67,32 +69,27 @@ class Outbox:
     def _schedule(self) -> None:
         if not self._scheduled and not self._paused:
             self._scheduled = True
-            asyncio.get_running_loop().call_soon(self._drain)
+            self._lane.run(self._drain(), later=True)
 
-    def _drain(self) -> None:
-        """Write a page or a burst of frames, then let the loop serve others."""
-        self._scheduled = False
-        for _ in range(BURST):
-            if self._paused:
-                return
-            if self._pages:
-                if page := next(self._pages, None):
-                    self._write(page)
-                    break
-                self._pages = None
-            elif self._waiting:
+    def _drain(self) -> Iterator[None]:
+        while not self._paused and (self._pages or self._waiting):
+            if not self._pages:
                 item = self._waiting.popleft()
                 self._bytes -= _cost(item)
                 if isinstance(item, bytes):
                     self._write(item)
                 else:
                     self._pages = item
-            else:
-                if self._dropping and not self._reported:
-                    self._reported = True
-                    self._overflowed()
-                return
-        self._schedule()
+            elif (page := next(self._pages, None)) is None:
+                self._pages = None
+            elif page:
+                self._write(page)
+            if self._pages or self._waiting:
+                yield
+        self._scheduled = False
+        if self._dropping and not self._paused and not self._reported:
+            self._reported = True
+            self._overflowed()
 
 
 def _cost(item: bytes | Iterator[bytes]) -> int:

@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from pensrv.sessions import edits, resends
 from pensrv.sessions.canvas import Canvas
@@ -22,9 +21,7 @@ from pensrv_protocol.codec import Codec
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.results import Shape
 from pensrv_recognizer.board import Board
-
-if TYPE_CHECKING:
-    from pensrv.sessions.diary import Diary
+lazy from pensrv.sessions.diary import Diary
 
 log = logging.getLogger(__name__)
 
@@ -131,7 +128,10 @@ class Session:
 
     def adopt(self, document: Document, fault: Refused | None = None) -> None:
         """Carry on with a document that came from the journal."""
+        if self.document.blank:  # a stand-in
+            list(self.document.release())
         self.document, self.saved, self.fault, self.live.canvas = document, document.rev, fault, document.canvas
+        document.weigh()
         self._rereading = self._reread() if document.unread else None
 
     def ready(self, to_show: bool = False) -> Iterator[None]:
@@ -175,17 +175,16 @@ class Session:
                 if ink.end:
                     self._acknowledge(peer, ink.stroke)
                 return
-            draft, start = self.live.take(peer, ink)
+            draft = self.live.take(peer, ink)
             if ink.end:
-                yield from self._pen_up(peer, draft, start)
+                yield from self._pen_up(peer, draft)
             else:
-                yield from self.live.relay(draft, start, end=False)
-                self.live.preview(draft)
+                yield from self.live.show(draft)
         except Refused:
             self.live.cancel(peer, ink.stroke)
             raise
 
-    def _pen_up(self, peer: Peer, draft: Draft, start: int) -> Iterator[None]:
+    def _pen_up(self, peer: Peer, draft: Draft) -> Iterator[None]:
         stroke = draft.stroke
         if not stroke.x:
             raise Refused("bad_message", "a stroke needs at least one point")
@@ -205,8 +204,7 @@ class Session:
         else:
             step = self.canvas.add(stroke)
             self.live.close(draft)
-            yield from self.live.relay(draft, start, end=True)
-            news = yield from self._publish(peer, stroke.id, step, [], [])
+            news = yield from self._publish(peer, stroke.id, step, [], [], ink=self.live.relay(draft, end=True))
         self.document.history.record(peer.author, step)
         yield from self._keep(chain(items, self._items(peer, step, news)))
 
@@ -214,7 +212,7 @@ class Session:
         if message.ref in self.document.refs:
             self._acknowledge(peer, message.ref)
             return
-        yield from self._ready_to_change()
+        yield from self._ready_to_change(shrinking=isinstance(message, m.Erase | m.Clear))
         deed: Deed = "undo" if isinstance(message, m.Undo) else "redo" if isinstance(message, m.Redo) else "edit"
         lens, spent = self.canvas.lens, 0
         basis, learned = lens.basis, lens.learned
@@ -242,7 +240,9 @@ class Session:
         if items:
             yield from self._keep(items)
 
-    def _ready_to_change(self) -> Iterable[None]:
+    def _ready_to_change(self, shrinking: bool = False) -> Iterable[None]:
+        if not shrinking:
+            self.document.check_room()
         if self._diary:
             self._diary.check_room()
         return self.ready() if self._rereading else ()
@@ -253,6 +253,7 @@ class Session:
         return step_items(step, did, *news)
 
     def _keep(self, items: Iterable[Item]) -> Iterable[None]:
+        self.document.weigh()
         return self._diary.write(self.document, items) if self._diary else ()
 
     def _advance(self) -> Generator[None, None, News]:
@@ -270,20 +271,24 @@ class Session:
         erased: list[str],
         placed: list[Entry],
         taught: bool = False,
+        ink: Iterable[None] = (),
     ) -> Generator[None, None, News]:
+        """The author hears first. `ink` is the work that must come before the others do."""
         shapes, symbols, removed = news = yield from self._advance()
         config = step.configs[1] if step.configs else None
         update = m.Update(self.epoch, self.rev, shapes, symbols, removed, erased, ref, None, config, taught)
         frames: dict[tuple[Codec, bool], bytes | None] = {}
-        for peer in (author, *(self.peers - {author})) if author and author in self.peers else list(self.peers):
-            form = peer.codec, peer.hello.ink and bool(placed)
-            if form not in frames:
-                frames[form] = update_frame(update, placed if form[1] else [], peer.codec)
-            if frame := frames[form]:
-                peer.outbox.put(frame)
-            else:
-                self.send_snapshot(peer, ref)
-            yield
+        for peers, then in ((self.peers & {author}, ink), (self.peers - {author}, ())):
+            for peer in peers:
+                form = peer.codec, peer.hello.ink and bool(placed)
+                if form not in frames:
+                    frames[form] = yield from update_frame(update, placed if form[1] else [], peer.codec)
+                if frame := frames[form]:
+                    peer.outbox.put(frame)
+                else:
+                    self.send_snapshot(peer, ref)
+                yield
+            yield from then
         return news
 
     def _acknowledge(self, peer: Peer, ref: m.Ref | None) -> None:
@@ -293,6 +298,7 @@ class Session:
 
 
 def _tell(peers: list[Peer], message: m.Message) -> Iterator[None]:
+    frames = {codec: codec.encode(message) for codec in {peer.codec for peer in peers}}
     for peer in peers:
-        peer.send(message)
+        peer.outbox.put(frames[peer.codec])
         yield

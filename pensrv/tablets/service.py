@@ -13,6 +13,8 @@ from pensrv_clients.settings import BadSettings, Settings
 from pensrv_drivers.tablets.description import Description
 from pensrv_drivers.tablets.pen import Hand
 from pensrv_drivers.tablets.sysfs import NODES, plugged_in
+lazy from pensrv.tablets.hotplug import changes
+lazy from pensrv.tablets.tablet import Tablet
 
 log = logging.getLogger(__name__)
 
@@ -54,9 +56,6 @@ class Tablets:
                 await self._follow_plugs(group, hub)
 
     async def _follow_plugs(self, group: asyncio.TaskGroup, hub: Hub) -> None:
-        from pensrv.tablets.hotplug import changes
-        from pensrv.tablets.tablet import Tablet
-
         plan, hand = self._plan, Hand()
         async with aclosing(changes({NODES, *(path.parent for path in plan.paths)})) as changed:
             async for _ in changed:
