@@ -4,21 +4,21 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from pensrv_protocol.ink import Stroke
-from pensrv_protocol.results import LABELS, Interpretation, Shape
+from pensrv_protocol.results import Interpretation, Shape
 
 from .boards.candidates import Candidates, reweigh
-from .boards.clusters import Clusters
+from .boards.clusters import Cluster, Clusters
 from .boards.graph import Graph, cast
 from .boards.marks import MOST_STROKES, Claim, Group, Mark, Pin, by_order, look_at
-from .boards.reader import Reader, taught
+from .boards.reader import Reader
 from .boards.scratch import passes, scratched
 from .boards.shapes import Shapes, shape_id
-from .kernels.compiler import Points
 from .kernels.plane import bounds
 from .model import load
 from .symbols.domain import Domain
 from .symbols.layer import Layer
-from .teaching.profile import Profile, cloud
+from .teaching.profile import Profile
+from .teaching.tutor import Tutor
 from .tidying import tidied
 
 __all__ = ["Board", "Claim", "Pin", "warm_up"]
@@ -30,10 +30,10 @@ BATCH = 64  # strokes whose roles are read in one step
 
 
 class Board:
-    """Edit with `put`, `remove`, `limit`, `tidy` and `use`; exhaust `settle`; then read the results or their changes.
+    """Edit with `put`, `remove`, `limit`, `tidy`, `use` and `adapt`; exhaust `settle`; then read the results.
 
-    The shapes depend only on the strokes that are present, their relative order and their pins. The symbols also
-    depend on the order of the edits, and on when `settle` ran.
+    The shapes depend only on the strokes that are present, their relative order, their pins and the profile. The
+    symbols also depend on the order of the edits, and on when `settle` ran.
     """
 
     def __init__(self, labels: Collection[str] | None = None, model: Path | None = None) -> None:
@@ -51,7 +51,7 @@ class Board:
         self._unpaired: set[Mark] = set()  # strokes whose earlier neighbours may have changed
         self._unread: set[Mark] = set()
         self._layer: Layer | None = None
-        self._clouds: list[tuple[str, Points]] = []
+        self._tutor: Tutor | None = None
 
     @property
     def domain(self) -> Domain | None:
@@ -77,6 +77,8 @@ class Board:
         self._unpaired.update((mark, *self._graph.after(mark)))
         if pin:
             self._pinned.setdefault(pin, {})[mark] = None
+        if self._tutor:
+            self._tutor.stir(mark)
         if self._layer and self._layer.diagram:
             self._layer.diagram.add(mark)
 
@@ -86,6 +88,8 @@ class Board:
         self._graph.remove(mark)
         if mark.pin:
             del self._pinned[mark.pin][mark]
+        if self._tutor:
+            self._tutor.stir(mark)
         if self._layer and self._layer.diagram:
             self._layer.diagram.remove(mark)
 
@@ -98,15 +102,14 @@ class Board:
 
     def adapt(self, profile: Profile | None) -> None:
         """Read with this profile's examples as they are now, or with none."""
-        self._clouds = list(profile.clouds.values()) if profile else []
-        self._unread.update(self.marks.values())
-
-    def _alone(self, mark: Mark, sure: float) -> list[Interpretation]:
-        for label, theirs in self._clouds:
-            gaps = abs(cloud(mark.drawing)[:, None] - theirs)
-            if gaps.min(0).mean() + gaps.min(1).mean() < 0.08 and label in (self._reader.allowed or (label,)):
-                return self._reader.pinned((mark,), label, None) if label in LABELS else [taught(label, 0.9, (mark,))]
-        return self._reader.stroke(mark, sure)
+        stock = profile.stock if profile else None
+        if stock and self._tutor:
+            self._tutor.restock(stock, self.marks.values())
+        elif stock:
+            self._tutor = Tutor(self._model, self._graph, stock, self.marks.values())
+        elif self._tutor:
+            self._unread.update(self._tutor.matched)
+            self._tutor = None
 
     def limit(self, labels: Collection[str] | None) -> None:
         """Allow only these labels (and `unknown`), or all of them."""
@@ -127,7 +130,9 @@ class Board:
 
     def guess(self, stroke: Stroke) -> list[Interpretation]:
         """Read an unfinished stroke by itself. The board does not change."""
-        return self._reader.guess(*look_at(stroke))
+        drawing, features = look_at(stroke)
+        found = self._reader.guess(drawing, features)
+        return self._tutor.guess(drawing, found, self._reader) if self._tutor else found
 
     def scratched(self, stroke: Stroke) -> list[str]:
         """The ids of the strokes that this one scribbles out, if it is a scribble over ink."""
@@ -162,12 +167,12 @@ class Board:
         for mark in proposing:
             unread.update(self._candidates.renew(mark))
             yield
-        yield from self._regroup(unread, spaced)
+        yield from self._regroup(unread, touched, spaced)
         for word, _ in self._words.refresh(spaced):
             if len(word) > 1:
-                self._shapes.set(word, self._reader.word(word))
+                self._show(word, self._reader.word(word))
             elif word and word[0] in self._written:
-                self._shapes.set(word, self._alone(word[0], self._written[word[0]]))
+                self._show(word, self._reader.stroke(word[0], self._written[word[0]]))
             yield
         yield from self._shapes.publish()
         if self._layer:
@@ -177,7 +182,7 @@ class Board:
             del paired[-BATCH:]
             yield
 
-    def _regroup(self, unread: set[Mark], spaced: set[Mark]) -> Iterator[None]:
+    def _regroup(self, unread: set[Mark], touched: set[Mark], spaced: set[Mark]) -> Iterator[None]:
         """Choose the best partition around these strokes. Text is left for later, in `spaced`."""
         for pin in {mark.pin for mark in unread if mark.pin}:
             self._read_pinned(pin)
@@ -193,21 +198,52 @@ class Board:
             if reweigh(group):
                 unread.update(group.marks)
             yield
+        chosen = []
         for tangle, level in self._tangles.refresh(unread):
+            pieces = self._candidates.choose(tangle, level)
+            for piece, sure in pieces:
+                group = piece if isinstance(piece, Group) else None
+                for mark in piece.marks if isinstance(piece, Group) else (piece,):
+                    self._note_group(mark, group)
+                    mark.sure = sure
+            chosen.append((tangle, level, pieces))
             yield
-            for piece, sure in self._candidates.choose(tangle, level):
-                if isinstance(piece, Group):
-                    self._shapes.set(piece.marks, self._reader.group(piece, sure, self._graph))
-                    for mark in piece.marks:
-                        self._note_text(mark, None, spaced)
-                        self._note_group(mark, piece)
-                elif not piece.pin:
-                    self._note_group(piece, None)
-                    written = (piece.text or 0) > 0.5
-                    self._note_text(piece, sure if written else None, spaced)
-                    if not written:
-                        self._shapes.set((piece,), self._alone(piece, sure))
+        if self._tutor:
+            touched.update(*[tangle for tangle, _, _ in chosen])
+            changed = yield from self._tutor.settle(touched, unread, self._reader)
+            for tangle, _, _ in chosen if changed else ():
+                changed.difference_update(tangle)
+            for tangle, level in self._tangles.refresh(changed) if changed else ():
+                chosen.append((tangle, level, self._candidates.choose(tangle, level)))
                 yield
+        while chosen:
+            yield from self._read(*chosen.pop(), spaced)
+
+    def _read(
+        self, tangle: Cluster, level: float, pieces: list[tuple[Group | Mark, float]], spaced: set[Mark]
+    ) -> Iterator[None]:
+        """Make shapes of a tangle's pieces. If examples take some of its strokes, the others are divided again."""
+        if self._tutor and not (taken := self._tutor.taken).keys().isdisjoint(tangle):
+            for match in {taken[mark] for mark in tangle if mark in taken}:
+                self._shapes.set(match.marks, self._tutor.read(match, self._reader))
+                for mark in match.marks:
+                    self._note_text(mark, None, spaced)
+                yield
+            pieces = self._candidates.choose(tuple([mark for mark in tangle if mark not in taken]), level)
+        for piece, sure in pieces:
+            if isinstance(piece, Group):
+                self._show(piece.marks, self._reader.group(piece, sure, self._graph))
+                for mark in piece.marks:
+                    self._note_text(mark, None, spaced)
+            elif not piece.pin:
+                written = (piece.text or 0) > 0.5
+                self._note_text(piece, sure if written else None, spaced)
+                if not written:
+                    self._show((piece,), self._reader.stroke(piece, sure))
+            yield
+
+    def _show(self, marks: Cluster, found: list[Interpretation]) -> None:
+        self._shapes.set(marks, self._tutor.beside(marks, found, self._reader) if self._tutor else found)
 
     def _note_group(self, mark: Mark, group: Group | None) -> None:
         if self._layer and self._layer.diagram and (mark.group and mark.group.marks) != (group and group.marks):

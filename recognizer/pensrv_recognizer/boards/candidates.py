@@ -21,6 +21,7 @@ FORM, ROLE, EAGER, WRITTEN = 1.1, 0.6, 3.5, 4.5
 PRICE = 1.0  # of each group, so that one long shape beats its two halves
 MANY = 12
 LEAST_VALID = 0.01
+OUTSIDE = -1 << 128  # makes any mask negative
 
 
 def linked(mark: Mark) -> tuple[list[Mark], list[list[Mark]]]:
@@ -115,15 +116,17 @@ class Candidates:
         return [other for group in groups for other in group.marks]
 
     def choose(self, tangle: tuple[Mark, ...], level: float) -> list[tuple[Group | Mark, float]]:
-        """The groups and lone strokes of the best partition, each with the chance that it is right."""
+        """The groups and lone strokes of the best partition, each with the chance that it is right.
+
+        Of a part of a tangle, only the groups that lie wholly in it count.
+        """
         if len(tangle) == 1:
             return [(tangle[0], 1.0)]
         bits = {mark: 1 << i for i, mark in enumerate(tangle)}
         pieces: dict[int, Group | Mark] = {bit: mark for mark, bit in bits.items()}
         gains = []
         for group in (group for mark in tangle if mark in self._proposed for group in self._proposed[mark][1]):
-            if group.gain > level:
-                mask = sum([bits[mark] for mark in group.marks])
+            if group.gain > level and (mask := sum([bits.get(mark, OUTSIDE) for mark in group.marks])) > 0:
                 pieces[mask] = group
                 gains.append((mask, group.gain))
         return [(pieces[mask], min(round(sure, 2), 1.0)) for mask, sure in best_partition(len(tangle), gains)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..kernels.boxes import BLOCK, NOWHERE, overlapping, place
-from ..kernels.compiler import Indexes
+from ..kernels.compiler import Indexes, PointRows
 
 Box = tuple[complex, complex]  # the low corner and the high corner
 FAR = 2**62  # beyond every key
@@ -21,6 +21,11 @@ class Index[T]:
         self.things: dict[int, T] = {}
         self._free: list[int] = []
         self._boxes, self._blocks, self._keys = _EMPTY.copy(), _EMPTY[:1].copy(), np.zeros(BLOCK, np.int64)
+
+    @property
+    def arrays(self) -> tuple[PointRows, PointRows, Indexes]:
+        """For a kernel that calls `overlapping` itself."""
+        return self._boxes, self._blocks, self._keys
 
     def vacancy(self) -> int:
         """The row that `add` will use next."""

@@ -56,6 +56,7 @@ class Mark:
     buried: bool = False  # whether it lies on a heap of earlier strokes
     part: float = 0.0  # the log odds that it is only a part of a shape
     group: Group | None = None  # the one that was chosen for it
+    sure: float = 1.0  # the chance that this choice, or that of none, is right
 
 
 @dataclass(slots=True, eq=False)
@@ -67,10 +68,15 @@ class Group:
     drawing: Drawing | None = None  # made when the group is first chosen
 
 
+def drawn(stroke: Stroke) -> Drawing:
+    """A stroke's cleaned drawing."""
+    path, indexes = clean(np.array(stroke.x, float), np.array(stroke.y, float), stroke.zoom)
+    return Drawing((path if stroke.zoom == 1 else path / stroke.zoom,), stroke.zoom, indexes.astype(np.uint16))
+
+
 def look_at(stroke: Stroke) -> tuple[Drawing, Vector]:
     """A stroke's cleaned drawing, and its features."""
-    path, indexes = clean(np.array(stroke.x, float), np.array(stroke.y, float), stroke.zoom)
-    drawing = Drawing((path if stroke.zoom == 1 else path / stroke.zoom,), stroke.zoom, indexes.astype(np.uint16))
+    drawing = drawn(stroke)
     return drawing, describe(drawing)
 
 

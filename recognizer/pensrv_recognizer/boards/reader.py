@@ -11,6 +11,7 @@ from ..kernels.compiler import Vector
 from ..kernels.plane import bounds
 from ..model import Model
 from ..ranking import Kind, allowed_kinds, fitted, ranked
+from .candidates import features_of
 from .graph import Graph
 from .marks import Group, Mark, describe, drawing_of
 
@@ -26,12 +27,15 @@ class Reader:
     """Ranks and fits with one model, and with only some labels if asked."""
 
     def __init__(self, model: Model, labels: Collection[str] | None) -> None:
-        self.allowed = allowed = None if labels is None else frozenset(labels)
+        self._allowed = allowed = None if labels is None else frozenset(labels)
         self._model, self._strokes = model, model["stroke"]
         self._kinds = allowed_kinds(self._strokes.classes, allowed)
         self._group_kinds = allowed_kinds(model["group"].classes[1:], allowed)
         self._text = allowed_kinds(("text",), allowed)[0]
         self._text_class = self._strokes.classes.index("text")
+
+    def allows(self, label: str) -> bool:
+        return self._allowed is None or label in self._allowed or label == "unknown"
 
     def guess(self, drawing: Drawing, features: Vector) -> list[Interpretation]:
         return self._alone(drawing, self._strokes(features))
@@ -69,6 +73,11 @@ class Reader:
     def word(self, marks: tuple[Mark, ...]) -> list[Interpretation]:
         chance = sum([mark.text or 0.0 for mark in marks]) / len(marks)
         return [Interpretation(self._text[0], int(chance * 100) / 100)]
+
+    def named(self, marks: tuple[Mark, ...], label: str, graph: Graph) -> Interpretation:
+        """Some strokes as this label, whatever the networks say."""
+        several = len(marks) > 1 and label in LABELS
+        return self.pinned(marks, label, self._model["group"](features_of(graph, marks)) if several else None)[0]
 
     def pinned(self, marks: tuple[Mark, ...], label: str, chances: Vector | None) -> list[Interpretation]:
         """A correction is certain. `chances` are the group network's, if there are several strokes."""

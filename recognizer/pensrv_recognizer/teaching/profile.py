@@ -7,9 +7,7 @@ from msgspec import Struct
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import Stroke
 
-from ..boards.marks import look_at
-from ..fits.drawing import Drawing
-from ..kernels.compiler import Points
+from .templates import Stock, Template
 
 MOST_EXAMPLES = 2000  # in a profile
 MOST_EXAMPLE_STROKES = 24
@@ -43,31 +41,35 @@ def check_example(example: Example) -> None:
         raise Refused("limit", f"an example has at most {MOST_EXAMPLE_POINTS:,} points")
 
 
-def cloud(drawing: Drawing) -> Points:
-    z = drawing.cloud(32)
-    return (z - z.mean()) / (drawing.size + 1e-9)
-
-
 class Profile:
     """Examples by id. It may serve many boards: each sees a change when its `adapt` is next called."""
 
     def __init__(self) -> None:
         self.examples: dict[str, Example] = {}
-        self.clouds: dict[str, tuple[str, Points]] = {}
+        self._templates: dict[str, Template] = {}
+        self._stock: Stock | None = None
 
     @property
     def labels(self) -> KeysView[str]:
         """Those of its examples, built in or not."""
         return dict.fromkeys(example.label for example in self.examples.values()).keys()
 
+    @property
+    def stock(self) -> Stock | None:
+        """Its examples as they are now, ready for matching. It is the same object until they change."""
+        if self._templates and not self._stock:
+            self._stock = Stock([self._templates[id] for id in sorted(self._templates)])
+        return self._stock
+
     def add(self, example: Example) -> None:
         """Add an example, or replace the one with its id."""
         check_example(example)
         if len(self.examples) >= MOST_EXAMPLES and example.id not in self.examples:
             raise Refused("limit", f"a profile has at most {MOST_EXAMPLES:,} examples")
-        self.clouds[example.id] = example.label, cloud(Drawing([look_at(s)[0].paths[0] for s in example.strokes]))
-        self.examples[example.id] = example
+        self._templates[example.id] = Template(example.label, example.strokes, example.corrected)
+        self.examples[example.id], self._stock = example, None
 
     def remove(self, id: str) -> None:
         """Raises `KeyError` if there is no such example."""
-        del self.examples[id], self.clouds[id]
+        del self.examples[id], self._templates[id]
+        self._stock = None

@@ -1,0 +1,73 @@
+"""Examples as the matcher holds them."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from pensrv_protocol.ink import Stroke
+from pensrv_protocol.results import LABELS
+
+from ..boards.candidates import features_of
+from ..boards.graph import Graph
+from ..boards.marks import Mark, describe, drawn
+from ..fits.drawing import Drawing
+from ..kernels.compiler import Vector
+from ..kernels.examples.clouds import CLOUD, GLANCE, portray
+from ..kernels.layout import SAMPLES
+from ..kernels.plane import extent, resample
+from ..model import Model, Network
+
+LEAST_CHAIN = 8  # a symbol may be drawn in this many strokes, or in a few more than its example has
+
+Opinion = dict[str, float]  # the chances of built-in labels
+
+
+def opinion(network: Network, chances: Vector) -> Opinion:
+    found: Opinion = {}
+    for name, chance in zip(network.classes, chances.tolist()):
+        if chance > 1e-5:
+            label = name.partition("/")[0]
+            found[label] = found.get(label, 0.0) + chance
+    return found
+
+
+class Template:
+    """One example. It is a `habit` if it corrects a shape to a built-in label."""
+
+    def __init__(self, label: str, strokes: Sequence[Stroke], corrected: bool) -> None:
+        self.label, self.habit = label, corrected and label in LABELS
+        self.drawings: list[Drawing] = [drawn(stroke) for stroke in strokes]
+        self.cloud, self.glance = np.empty(CLOUD, np.float32), np.empty(GLANCE, np.float32)
+        points, zoom = np.array([resample(each.paths[0], SAMPLES) for each in self.drawings]), strokes[-1].zoom
+        size = extent(points.ravel())
+        portray(self.cloud, self.glance, points, size, 1 / zoom)
+        self.size = size * zoom  # in pixels
+        self._opinions: dict[Network, Opinion] = {}
+
+    def opinion(self, model: Model) -> Opinion:
+        """What the networks make of it as one shape. That is worked out when it is first needed."""
+        network = model["stroke" if len(self.drawings) == 1 else "group"]
+        if network not in self._opinions:
+            self._opinions[network] = opinion(network, network(self._features(model)))
+        return self._opinions[network]
+
+    def _features(self, model: Model) -> Vector:
+        if len(self.drawings) == 1:
+            return describe(self.drawings[0])
+        graph, marks = Graph(), tuple(Mark("", order, None, each) for order, each in enumerate(self.drawings))
+        for mark in marks:
+            graph.add(mark, model["solo"](describe(mark.drawing)))
+            graph.pair(mark, model["pair"])
+        return features_of(graph, marks)
+
+
+class Stock:
+    """A profile's templates at one time. It never changes."""
+
+    def __init__(self, templates: list[Template]) -> None:
+        self.templates = templates
+        self.clouds = np.array([template.cloud for template in templates])
+        self.glances = np.array([template.glance for template in templates])
+        self.counts = Counter([(template.label, template.habit) for template in templates])
+        self.chain = max(LEAST_CHAIN, 3 + max([len(template.drawings) for template in templates]))

@@ -1,0 +1,174 @@
+"""Which strokes of a board match a profile's examples. It reads the board's own choices, and never changes them."""
+
+from collections.abc import Generator, Iterable
+from itertools import groupby
+
+import numpy as np
+from msgspec.structs import replace
+
+from pensrv_protocol.results import Interpretation
+
+from ..boards.clusters import Cluster, Clusters
+from ..boards.graph import Graph
+from ..boards.index import FAR, Box, Index
+from ..boards.marks import Mark
+from ..boards.partition import best_partition
+from ..boards.reader import Reader
+from ..fits.drawing import Drawing
+from ..kernels.examples.search import SHORTLIST, search
+from ..kernels.layout import N_ROLES
+from ..model import Model
+from ..ranking import LEAST
+from .odds import Match, pooled, weigh
+from .templates import Stock
+
+WHOLE = 4.0  # what a match gains by each further stroke, so that a symbol beats the symbols that are its parts
+LEVELS, MOST_RIVALS = (0.0, 3.0, 6.0), 60
+
+
+class Tutor:
+    """Each stroke proposes the matches that it would complete. The likely ones then compete for their strokes."""
+
+    def __init__(self, model: Model, graph: Graph, stock: Stock, marks: Iterable[Mark]) -> None:
+        self.taken: dict[Mark, Match] = {}  # by each stroke of the matches that won
+        self.matched: dict[Mark, dict[Match, None]] = {}  # by each stroke of every match
+        self._model, self._graph, self._stock = model, graph, stock
+        self._proposed: dict[Mark, dict[Cluster, Match]] = {}
+        self._watching: Index[Mark] = Index()  # where each stroke looked for earlier ones
+        self._rows: dict[Mark, int] = {}
+        self._rivals = Clusters(self._tied, LEVELS, MOST_RIVALS)
+        self._stale = set(marks)
+        self._latest = -FAR
+        self._hits = np.empty((stock.chain * SHORTLIST, 4))
+        self._chain = np.empty(stock.chain, np.int64)
+
+    def restock(self, stock: Stock, marks: Iterable[Mark]) -> None:
+        if stock is not self._stock:
+            self._stock = stock
+            self._hits, self._chain = np.empty((stock.chain * SHORTLIST, 4)), np.empty(stock.chain, np.int64)
+            self._stale.update(marks)
+
+    def stir(self, mark: Mark) -> None:
+        """Note that a stroke has come or gone."""
+        self._stale.add(mark)
+        if mark.order < self._latest:
+            self._stale.update(self._watching.find(mark.box, above=mark.order))
+
+    def settle(self, touched: set[Mark], recast: set[Mark], reader: Reader) -> Generator[None, None, set[Mark]]:
+        """Follow the strokes whose neighbours, groups or roles have changed. Gives those to be read again."""
+        changed, unweighed = set[Mark](), set[Match]()
+        while self._stale:
+            self._renew(self._stale.pop(), changed, unweighed)
+            yield
+        if self.matched:
+            for mark in self.matched.keys() & touched.union(*[mark.spaces for mark in recast]):
+                unweighed.update(self.matched[mark])
+        for match in unweighed:
+            if weigh(match, self._model, reader):
+                changed.update(match.marks)
+            yield
+        for rivals, level in self._rivals.refresh(changed) if changed else ():
+            changed.update(rivals)
+            self._choose(rivals, level)
+            yield
+        return changed
+
+    def read(self, match: Match, reader: Reader) -> list[Interpretation]:
+        """The interpretations of a match that won. What the board would have said comes after its labels."""
+        first, marks = match.marks[0], match.marks
+        if first.group and first.group.marks == marks:
+            found = reader.group(first.group, first.sure, self._graph)
+        elif len(marks) == 1:
+            found = reader.stroke(first, first.sure)
+        else:
+            found = reader.word(marks) if all((mark.text or 0) > 0.5 for mark in marks) else []
+        return self._mixed(match, match.sure, found, reader)
+
+    def beside(self, marks: Cluster, found: list[Interpretation], reader: Reader) -> list[Interpretation]:
+        """The board's own interpretations, with those of a match that lost as alternatives."""
+        match = self._proposed[marks[-1]].get(marks) if marks[-1] in self._proposed else None
+        return self._mixed(match, 1.0, found, reader) if match and match.odds <= 0 else found
+
+    def guess(self, drawing: Drawing, found: list[Interpretation], reader: Reader) -> list[Interpretation]:
+        """As `beside`, for a stroke that is on no board."""
+        graph, mark = Graph(), Mark("", 0, None, drawing)
+        graph.add(mark, np.zeros(N_ROLES, np.float32))
+        for match in self._search(graph, mark)[0]:
+            weigh(match, self._model, reader)
+            return self._mixed(match, 1.0, found, reader)
+        return found
+
+    def _mixed(self, match: Match, sure: float, found: list[Interpretation], reader: Reader) -> list[Interpretation]:
+        chances = dict(match.chances)
+        rest, known = 1 - sum(chances.values()), {each.label: each for each in found}
+        for each in found:
+            chances[each.label] = chances.get(each.label, 0.0) + rest * each.confidence
+        ranked = [
+            replace(
+                known.get(label) or reader.named(match.marks, label, self._graph),
+                confidence=int(chances[label] * sure * 9999.9) / 10_000,
+            )
+            for label, least in zip(sorted(chances, key=chances.__getitem__, reverse=True), LEAST)
+            if chances[label] >= least
+        ]
+        return ranked or [Interpretation("unknown", 0.0)]
+
+    def _search(self, graph: Graph, mark: Mark) -> tuple[list[Match], Box]:
+        stock, chain, zoom = self._stock, self._chain, mark.drawing.zoom
+        chain[0] = mark.row
+        count, low, high = search(
+            self._hits, chain, graph.points, *graph.index.arrays, stock.clouds, stock.glances, 1 / zoom
+        )
+        matches = []
+        for (strokes, size), hits in groupby(self._hits[:count].tolist(), key=lambda hit: hit[:2]) if count else ():
+            marks = tuple([graph.index.things[row] for row in chain[int(strokes) - 1 :: -1].tolist()])
+            if not any([member.pin for member in marks]):
+                likes = pooled([(gap, stock.templates[int(example)]) for _, _, example, gap in hits], stock)
+                matches.append(Match(marks, size * zoom, likes))
+        return matches, (low, high)
+
+    def _renew(self, mark: Mark, changed: set[Mark], unweighed: set[Match]) -> None:
+        """Replace a stroke's matches, or drop them if it has left."""
+        old, new = self._proposed.pop(mark, {}), {}
+        if mark in self._rows:
+            self._watching.remove(self._rows.pop(mark))
+        if mark.row >= 0:
+            matches, box = self._search(self._graph, mark)
+            self._rows[mark], self._latest = self._watching.add(mark, box, mark.order), max(self._latest, mark.order)
+            for match in matches:
+                if match.marks in old and old[match.marks].likes == match.likes:
+                    match = old.pop(match.marks)
+                else:
+                    unweighed.add(match)
+                    for member in match.marks:
+                        self.matched.setdefault(member, {})[match] = None
+                new[match.marks] = match
+        if new:
+            self._proposed[mark] = new
+        for match in old.values():
+            changed.update(match.marks)
+            for member in match.marks:
+                del self.matched[member][match]
+                if not self.matched[member]:
+                    del self.matched[member]
+                self.taken.pop(member, None)
+
+    def _tied(self, mark: Mark, level: float, seen: set[object]) -> list[Mark]:
+        return [other for match in self.matched.get(mark, ()) if match.odds > level for other in match.marks]
+
+    def _choose(self, rivals: Cluster, level: float) -> None:
+        bits = {mark: 1 << i for i, mark in enumerate(rivals)}
+        matches = {
+            sum([bits[member] for member in match.marks]): match
+            for mark in rivals
+            if mark in self._proposed
+            for match in self._proposed[mark].values()
+            if match.odds > level
+        }
+        for mark in rivals:
+            self.taken.pop(mark, None)
+        gains = [(mask, match.odds + WHOLE * (len(match.marks) - 1)) for mask, match in matches.items()]
+        for mask, sure in best_partition(len(rivals), gains) if gains else ():
+            if match := matches.get(mask):
+                match.sure = min(round(sure, 2), 1.0)
+                self.taken.update(dict.fromkeys(match.marks, match))
