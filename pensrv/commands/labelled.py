@@ -17,7 +17,8 @@ def _check(thing: Labelled, sketch: Sketch) -> None:
         if not 0 <= stroke < len(sketch.strokes):
             raise ValueError(f"an object names stroke {stroke}, which is not there")
     for stroke, first, last in thing.spans:
-        if not 0 <= first <= last < (count := len(sketch.strokes[stroke].x)):
+        count = len(sketch.strokes[stroke].x)
+        if not 0 <= first <= last < count:
             raise ValueError(f"a span runs from point {first} to {last} of stroke {stroke}, which has 0 to {count - 1}")
     thing.strokes = named
 
