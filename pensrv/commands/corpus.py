@@ -5,7 +5,6 @@ from typing import Any
 lazy import tempfile
 
 import click
-from click.core import ParameterSource
 
 from pensrv.commands import evaluate, options, profiles
 from pensrv.commands.learn import domain as train_domain
@@ -25,7 +24,7 @@ FOR_PROFILES = ("labels", "most")
 @click.command()
 @click.option("--study", "studies", multiple=True, metavar="ID[@REVISION]", help="Learn from this study's sketches.")
 @click.option("--session", "sessions", multiple=True, metavar="NAME", help="Learn from this board's labels.")
-@click.option("--writer", "writers", multiple=True, metavar="NAME", help="Of the studies, take only this person's.")
+@click.option("--writer", multiple=True, metavar="NAME", help="Of the studies, take only this person's.")
 @click.option("--domain", metavar="NAME", help="Train this domain, or replace it.")
 @evaluate.method
 @evaluate.loose
@@ -41,7 +40,7 @@ def learn(
     /,
     studies: tuple[str, ...],
     sessions: tuple[str, ...],
-    writers: tuple[str, ...],
+    writer: tuple[str, ...],
     domain: str | None,
     profile: str | None,
     **given: Any,
@@ -54,16 +53,18 @@ def learn(
     if not (studies or sessions) or (domain is None) == (profile is None):
         raise click.UsageError("give --study or --session, and either --domain or --profile")
     for_domain, for_profile = ({name: given.pop(name) for name in names} for names in (FOR_DOMAINS, FOR_PROFILES))
-    for name in FOR_PROFILES if profile is None else FOR_DOMAINS:
-        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
-            raise click.UsageError(f"--{name} goes with {'--profile' if profile is None else '--domain'}")
-    settings = load_settings(**given)
-    if profile is not None:
+    if profile is None:
+        evaluate.refuse("goes with --profile", *FOR_PROFILES)
+    else:
+        evaluate.refuse("goes with --domain", *FOR_DOMAINS)
         check_name(profile, "a profile")
+    if not studies:
+        evaluate.refuse("goes with --study", "writer")
+    settings = load_settings(**given)
     output = None if domain is None else _place_of(domain, settings)
 
     with open_catalogue(settings) as catalogue:  # only briefly, or no daemon could start while this trains
-        sources = corpus.gather(catalogue, [*map(named, studies)], sessions, writers, corrections=not output)
+        sources = corpus.gather(catalogue, [*map(named, studies)], sessions, writer, corrections=not output)
     if not output and (count := corpus.drop_large(sources)):
         click.echo(f"Too many strokes or points for an example: left out {count:,}", err=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -99,7 +99,8 @@ def _votes(verdicts: dict[str, Verdict]) -> Iterator[list[object]]:
     yield ["participant", "sample", "meant", "label", "own_words"]
     for id, verdict in verdicts.items():
         for vote in verdict.votes:
-            yield from ([vote.person, id, verdict.meant, label, vote.words] for label in vote.labels or [""])
+            for label in vote.labels or [""]:
+                yield [vote.person, id, verdict.meant, label, vote.words]
 
 
 def _time(seconds: float | None) -> str | None:

@@ -1,6 +1,7 @@
 """A state that lives in one log of the journal."""
 
 import asyncio
+import random
 import time
 from collections.abc import Callable, Iterable
 
@@ -11,7 +12,8 @@ from pensrv.studies.pace import paced
 from pensrv.studies.rows import ROW_BYTES, Row, Rows, pack, rows_of
 from pensrv_protocol.errors import Refused
 
-TRIES = 5
+TRIES = 10
+BACK_OFF_SECONDS = 0.005  # at most, and doubled after each try
 SLACK_BYTES = 2**18  # a small log is not worth compacting
 
 
@@ -45,7 +47,7 @@ class Table[S: msgspec.Struct]:
         With `wipe`, what they replace or delete leaves the log at once.
         """
         async with self._lock:
-            for _ in range(TRIES):
+            for tried in range(TRIES):
                 await self._catch_up()
                 if not (rows := [row async for row in paced(decide(self._rows.state))]):
                     return
@@ -53,8 +55,8 @@ class Table[S: msgspec.Struct]:
                     await self._check_room(rows, quota)
                 try:
                     return await self._store(rows, wipe)
-                except Overtaken:
-                    continue
+                except Overtaken:  # who has to read the log again would lose each race with a busy writer
+                    await asyncio.sleep(random.uniform(0, BACK_OFF_SECONDS * 2**tried))
         raise JournalError("other daemons keep changing this; try again")
 
     async def delete(self) -> None:

@@ -1,5 +1,7 @@
-"""A file of ink as samples."""
+"""A file of ink, or a zip archive of such files, as samples."""
 
+import re
+import zipfile
 from collections.abc import Iterator
 from io import BufferedReader, BytesIO
 from pathlib import Path
@@ -10,17 +12,19 @@ from pensrv.exports.printable import printable
 from pensrv.studies.data import QUOTA_BYTES, Sample, digest, packed_ink
 from pensrv.studies.design import MAX_LABEL
 from pensrv.studies.rows import ROW_BYTES, Row
-from pensrv_drivers.files import BadFile
+from pensrv_drivers.files import BadFile, naming
 from pensrv_drivers.formats.detect import parse_ink
 from pensrv_protocol.ink import Pen, Sketch
 
 MAX_SKETCH_BYTES = 4 * 2**20  # packed
+MAX_UNPACKED_BYTES = 256 * 2**20
+INK = re.compile(r"\.(inkml|jsonl|ndjson|xopp|excalidraw)(\.gz)?$", re.IGNORECASE)
 
 
 def read(file: bytes, name: str) -> Iterator[Row]:
     """A sample's id comes from its content, so a file that is sent twice adds nothing. Raises `BadFile`."""
-    path, size = Path(name), 0
-    for number, sketch in enumerate(parse_ink(BufferedReader(BytesIO(file)), path), 1):
+    size = 0
+    for path, number, sketch in _sketches(file, Path(name)):
         if not sketch.strokes:
             continue
         if fault := _fault(sketch):
@@ -38,7 +42,32 @@ def read(file: bytes, name: str) -> Iterator[Row]:
         yield "ink", id, ink
         yield "samples", id, Sample(writer, label, len(sketch.strokes), digest(ink), "", "", name, source_id, objects)
     if not size:
-        raise BadFile(path, "there is no ink in it")
+        raise BadFile(Path(name), "there is no ink in it")
+
+
+def _sketches(file: bytes, name: Path) -> Iterator[tuple[Path, int, Sketch]]:
+    for path, content in _members(file, name) if name.suffix.lower() == ".zip" else [(name, file)]:
+        for number, sketch in enumerate(parse_ink(BufferedReader(BytesIO(content)), path), 1):
+            yield path, number, sketch
+
+
+def _members(file: bytes, name: Path) -> Iterator[tuple[Path, bytes]]:
+    """Those named like ink, as a data set also has a licence, and macOS adds hidden files."""
+    room = MAX_UNPACKED_BYTES
+    try:
+        with naming(name), zipfile.ZipFile(BytesIO(file)) as archive:
+            for entry in archive.infolist():
+                path = Path(f"{name}/{entry.filename}")
+                if entry.is_dir() or path.name.startswith(".") or not INK.search(path.name):
+                    continue
+                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # only these are bounded
+                    raise BadFile(path, "it is packed by a method other than deflate")
+                if (room := room - entry.file_size) < 0:
+                    raise BadFile(name, f"an archive may take up to {MAX_UNPACKED_BYTES // 2**20} MiB, unpacked")
+                with archive.open(entry) as member:
+                    yield path, member.read(entry.file_size)
+    except (zipfile.BadZipFile, RuntimeError, UnicodeDecodeError) as error:
+        raise BadFile(name, f"the zip archive cannot be read: {error}") from None
 
 
 def _text(value: object, length: int = MAX_LABEL) -> str:

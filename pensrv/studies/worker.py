@@ -25,8 +25,11 @@ PATIENCE_SECONDS = 300
 
 
 async def download(records: list[bytes], form: str) -> IO[bytes]:
-    """A temporary file, for the caller to close."""
-    return await asyncio.to_thread(_run, _framed(records), "out", form)
+    """A temporary file, for the caller to close. It uses up the records."""
+    file = await asyncio.to_thread(_run, _framed(records), "out", form)
+    async for _ in paced(range(len(records))):
+        records.pop()  # freeing them all at once would hold the loop
+    return file
 
 
 async def upload(file: bytes | bytearray, name: str) -> Data:

@@ -71,6 +71,24 @@ def test_an_uploaded_diagram_keeps_its_labels_in_each_format(ann, study):
     assert ann.sketches(study) == []
 
 
+def test_a_zip_of_inkml_goes_into_another_study(lab, ann, study):
+    lab.stranger().take_part(ann.link(study))
+    file = io.BytesIO(ann.download(study, format="inkml"))
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("LICENSE.txt", "Not ink")
+        archive.writestr("__MACOSX/._a.inkml", b"\0\5")
+    other = ann.create()
+    assert ann.upload(other, "set.zip", file.getvalue()).json()["added"] == 3
+    copies = ann.sketches(other)
+    assert labels_of(copies) == ["bar", "ring", "ring"]
+    assert {each["writer"] for each in copies} == {ann.sketches(study)[0]["writer"]}
+
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("more/bad.inkml", "<ink")
+    assert "set.zip/more/bad.inkml" in ann.upload(other, "set.zip", file.getvalue()).json()["message"]
+    assert "cannot be read" in ann.upload(other, "set.zip", b"PK").json()["message"]
+
+
 def test_a_bad_upload_adds_nothing_and_names_the_cause(ann, study):
     stray = DIAGRAM | {"objects": [{"strokes": [5], "label": "a"}]}
     for content, cause in [(jsonl(DIAGRAM, stray), "sketch 2.*stroke 5"), (b"\0\xff", "a.jsonl"), (b"", "a.jsonl")]:

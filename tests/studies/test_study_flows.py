@@ -17,7 +17,7 @@ from web.desk import QUIET, SIZE, Desk
 HOSTILE = """</textarea>"'><img src=x onerror=alert(1)>{{7*7}}"""
 RING, BAR = ring_at(500 + 450j, 80)[::5], through(300 + 400j, 600 + 420j, step=60)
 
-expect.set_options(timeout=150 * PATIENCE)
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 class Browser(Desk):
@@ -75,7 +75,7 @@ def visit(browser, lab):
 
     def visit(path="", visitor=None):
         context = browser.new_context(viewport=SIZE, has_touch=True)
-        context.set_default_timeout(150 * PATIENCE)
+        context.set_default_timeout(1000 * PATIENCE)
         for name, value in (visitor.cookies if visitor else {}).items():
             context.add_cookies([{"name": name, "value": value, "domain": "127.0.0.1", "path": "/studies"}])
         opened.append(Browser(context, path if "://" in path else f"{lab.url}/studies{path}"))

@@ -20,7 +20,7 @@ pages = Pages()
 
 @pages.on("GET", "")
 async def home(visit: Visit) -> Response:
-    words, own, others = visit.query("q").casefold().split()[:10], [], []
+    words, own, others = visit.query("q").casefold().split()[:10], list[Study](), list[Study]()
     async for study in paced(await visit.library.studies()):
         if study.owner == visit.account or study.public:
             text = _searched(study, study.owner == visit.account) if words else ""

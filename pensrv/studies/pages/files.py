@@ -75,10 +75,11 @@ async def upload(visit: Visit) -> Response:
     study, name = await visit.own_study(), printable(visit.query("filename") or "the file")
     if study.source or study.closed:
         raise Refused("conflict", "only an open collection study takes uploads")
-    body = await read_body(visit.request, MAX_FILE_BYTES, f"{name}: a file")
-    async with visit.site.converting[True]:
-        uploaded = await worker.upload(body, name)
-        added = await visit.library.add(await visit.own_study(), uploaded)  # it may have been deleted meanwhile
+    async with visit.site.uploading[study.owner]:  # so that an account has one file in memory at a time
+        body = await read_body(visit.request, MAX_FILE_BYTES, f"{name}: a file")
+        async with visit.site.converting[True]:
+            uploaded = await worker.upload(body, name)
+            added = await visit.library.add(await visit.own_study(), uploaded)  # it may have been deleted meanwhile
     return json_response({"added": added, "known": len(uploaded.samples) - added})
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Literal
@@ -63,6 +64,7 @@ class Site:
         self.joins = Attempts(300, "people have started from your address")  # a lecture hall may share one
         self.downloads = Attempts(30, "downloads")  # of others' studies
         self.converting = {own: asyncio.Lock() for own in (True, False)}  # so strangers never keep an owner waiting
+        self.uploading = defaultdict[str, asyncio.Lock](asyncio.Lock)  # by account
         self.sending = 0  # downloads of others' studies
 
     async def answer(self, handler: Handler, proof: Proof, request: Request) -> Response:
