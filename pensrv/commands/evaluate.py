@@ -106,7 +106,7 @@ def evaluate(
     for option, labels in (("only", only), ("part", part), ("loose", learning["loose"])):
         check_present(option, labels, sketches)
     sketches = experiments.limited(sketches, only) if only else sketches
-    learner = experiments.Learner(**learning | {"loose": (*LOOSE, *learning["loose"])})
+    learner = experiments.Learner(loose=(*LOOSE, *learning.pop("loose")), **learning)
     given = None if domain is None else _domain(domain, sketches, config, state_dir)
     if experiment == "interspersing":
         click.echo(reports.interspersing(experiments.interspersing(sketches, given or learner, part)))

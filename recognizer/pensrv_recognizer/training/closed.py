@@ -33,8 +33,9 @@ def around(ring: Points, hand: Hand, corner: bool = True) -> Points:
 
 
 def oval(aspect: float, dice: Dice) -> Points:
-    z = np.exp(1j * TAU * RAMP)
-    return stretched(z / (np.abs(z.real) ** (p := dice.uniform(1.9, 2.35)) + np.abs(z.imag) ** p) ** (1 / p), aspect)
+    z, p = np.exp(1j * TAU * RAMP), dice.uniform(1.9, 2.35)
+    radii = (np.abs(z.real) ** p + np.abs(z.imag) ** p) ** (1 / p)
+    return stretched(np.asarray(z / radii), aspect)
 
 
 def rounded_box(aspect: float, radius: float) -> Points:

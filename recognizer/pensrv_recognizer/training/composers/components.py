@@ -131,8 +131,8 @@ def _source(marks: list[Points], dice: Dice) -> Figure:
 
 def voltage_source(dice: Dice) -> Figure:
     if dice.chance(0.35):
-        at = dice.uniform(0.18, 0.3)
-        return _source(_signs(-at + dice.offset(0.04), at + dice.offset(0.04), dice.uniform(0.2, 0.36), dice), dice)
+        x = dice.uniform(0.18, 0.3)
+        return _source(_signs(-x + dice.offset(0.04), x + dice.offset(0.04), dice.uniform(0.2, 0.36), dice), dice)
     at = complex(dice.uniform(0.5, 1), dice.sign() * dice.uniform(0.4, 0.9))
     if dice.chance(0.2):  # close by the leads
         at = complex(dice.uniform(0.75, 1.15), dice.gauss(0, 0.25))

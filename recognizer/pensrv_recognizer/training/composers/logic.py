@@ -111,7 +111,7 @@ class Schematic:
             elif inputs == 2 and not steps and dice.chance(self.inverters):
                 stub = dice.choice((0, dice.uniform(0.1, 0.5))) * size
                 draw, pins[index] = self.inverter(pin - stub, 1, size * dice.uniform(0.3, 0.6))
-                steps += [draw, partial(self.wire, pin - stub, pin, flow=0)][: 2 if stub else 1]
+                steps += (draw, partial(self.wire, pin - stub, pin, flow=0))  # with no stub, it draws no wire
         steps.insert(dice.choice((0, len(steps))), lambda: [list(pen.strokes_of(*part)) for part in parts])
         return lambda: [step() for step in steps], output, pins
 

@@ -117,7 +117,9 @@ class Pen:
         """A junction."""
         turns = np.linspace(0, 1, 50)
         coil = (1 - 0.8 * turns) * np.exp(1j * TAU * turns * self.dice.sign() * self.dice.uniform(2, 4.5))
-        self.draw(Part("wire"), centre + coil * self.dice.heading() * self.size * self.dice.uniform(0.03, 0.1))
+        self.draw(
+            Part("wire"), np.asarray(centre + coil * self.dice.heading() * self.size * self.dice.uniform(0.03, 0.1))
+        )
 
     def posed(self, figure: Figure, origin: complex, factor: complex, mirrored: bool = False) -> Figure:
         """Skewed as a hand would, with its first pin at `origin`."""
