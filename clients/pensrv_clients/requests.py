@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ class Request:
     frames: list[bytes] = field(default_factory=list)
     inks: list[Ink] = field(default_factory=list)
     points: int = 0
+    place: int = 0  # among the pen-ups and edits
     answer: Update | Refused | None = None
 
 
@@ -22,7 +24,8 @@ class Requests:
     def __init__(self) -> None:
         self.open: dict[Ref, Request] = {}  # strokes before their pen-up
         self.waiting: dict[Ref, Request] = {}  # in the order of their pen-ups and edits
-        self.unsaved: deque[tuple[Update, Ref, Request]] = deque()  # answered, in the same order
+        self.unsaved: deque[tuple[Update, Ref, Request]] = deque()  # in the order of their answers
+        self._places = count()
 
     def __len__(self) -> int:
         """How many pen-ups and edits are not yet safe."""
@@ -45,7 +48,7 @@ class Requests:
             else:
                 self.open[ref] = request
         if complete:
-            self.waiting[ref] = request
+            self.waiting[ref], request.place = request, next(self._places)
         return request, frame
 
     def frames(self) -> list[bytes]:
@@ -65,7 +68,9 @@ class Requests:
     def settle(self, epoch: str, saved: int) -> None:
         """Forget what is safe. What was answered in another epoch may be lost, so it waits for an answer again."""
         if self.unsaved and self.unsaved[0][0].epoch != epoch:
-            self.waiting = {ref: request for _, ref, request in self.unsaved} | self.waiting
+            # Answers need not come in order: a new connection also hears those to what the last one had sent.
+            again = {ref: request for _, ref, request in self.unsaved} | self.waiting
+            self.waiting = dict(sorted(again.items(), key=lambda item: item[1].place))
             self.unsaved.clear()
         while self.unsaved and self.unsaved[0][0].rev <= saved:
             self.unsaved.popleft()

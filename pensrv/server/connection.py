@@ -58,7 +58,6 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._lost = True
-        self._all.discard(self)
         metrics.connections.dec()
         self._deadline.cancel()
         self._start()
@@ -106,6 +105,7 @@ class Connection(asyncio.Protocol):
             self._transport.resume_reading()
 
     def _part(self) -> Iterator[None]:
+        self._all.discard(self)  # only now, so that a daemon that stops drops what is left of its input
         self._wire.release()
         if self._seat:
             room, peer = self._seat

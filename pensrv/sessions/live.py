@@ -1,6 +1,7 @@
 """A session's unfinished strokes: who draws them, and what listeners see of them."""
 
 from collections.abc import Callable, Iterator
+from operator import attrgetter
 
 from pensrv.sessions.canvas import Canvas
 from pensrv.sessions.draft import Draft
@@ -52,6 +53,10 @@ class LiveInk:
     def take(self, peer: Peer, ink: Ink) -> Draft:
         """Add the points to their stroke."""
         draft = self.drafts.get(ink.stroke)
+        if draft and ink.at == 0 and draft.owner is not peer and draft.owner.author == peer.author:
+            # What a lost connection still had on its way would break the resent strokes, or overtake them.
+            min(draft.owner, peer, key=attrgetter("number")).replaced = True
+            peer.check_current()
         if draft and ink.at != 0:
             if draft.owner is not peer:
                 raise Refused("conflict", "another connection is drawing this stroke; `at: 0` takes it over")

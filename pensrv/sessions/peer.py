@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from itertools import count
 
 from pensrv.sessions.outbox import Outbox
 from pensrv_protocol.codec import JSON, Codec
@@ -16,11 +17,17 @@ class Peer:
     hello: Hello = field(default_factory=Hello)
     listen_only: bool = False
     guest: bool = False  # its token is for this session alone
+    number: int = field(default_factory=count().__next__)  # later ones have higher numbers
+    replaced: bool = False  # a later connection of its client is sending the same again
 
     @property
     def author(self) -> Hashable:
         """Whose undo history its edits go into."""
         return self.hello.client or self
+
+    def check_current(self) -> None:
+        if self.replaced:
+            raise Refused("conflict", "a later connection of this client has taken over; say `hello` again to go on")
 
     def send(self, message: Message) -> None:
         self.outbox.put(self.codec.encode(message))

@@ -64,16 +64,17 @@ class Session:
     def handle(self, peer: Peer, message: m.ClientMessage) -> Iterator[None]:
         """Act on a message, and tell everyone concerned. Raises `Refused`, for the caller to report."""
         self._check_fault()
-        if peer.listen_only and not isinstance(message, m.Hello):
+        if isinstance(message, m.Hello):
+            peer.hello, peer.replaced = message, False
+            return self.show(peer)
+        peer.check_current()
+        if peer.listen_only:
             raise Refused("unauthorized", "this token may only listen")
         if isinstance(message, m.Ink):
             return self._ink(peer, message)
         if isinstance(message, m.Cancel):
             self.live.cancel(peer, message.stroke)
             return iter(())
-        if isinstance(message, m.Hello):
-            peer.hello = message
-            return self.show(peer)
         return self._edit(peer, message)
 
     def leave(self, peer: Peer) -> None:
