@@ -19,7 +19,7 @@ import uvloop
 
 from benchmarks import ink
 from benchmarks.rig import FILE, SHARED, show
-from pensrv.cluster.loopback import Loopback
+from pensrv.cluster.loopback import Loopback, healthy
 from pensrv.cluster.members import Member
 from pensrv_clients.client import Client, connect
 from pensrv_drivers.sketches import read_sketches
@@ -123,8 +123,10 @@ async def measure(cluster: Loopback, token: str, boards: list[Sketch], faults: i
             await asyncio.sleep(chance.uniform(1, 2))
             member, began = chance.choice(getattr(cluster, group)), perf_counter()
             member.process.send_signal(how)
-            if how != signal.SIGSTOP:
+            if how == signal.SIGKILL:
                 await asyncio.to_thread(member.process.wait)
+            while how == signal.SIGTERM and await asyncio.to_thread(healthy, member.port):
+                await asyncio.sleep(TRY_SECONDS)
             if group == "fronts":
                 member.start()
             recoveries = await asyncio.gather(*(pen.recovery(began) for pen in pens))

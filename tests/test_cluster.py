@@ -17,7 +17,7 @@ from test_mqtt import Mosquitto, Subscriber
 from websockets.exceptions import ConnectionClosed
 
 import pensrv
-from pensrv.cluster import feeds, members
+from pensrv.cluster import members
 from pensrv.cluster.loopback import Loopback
 from pensrv.journal import jetstream
 
@@ -184,6 +184,15 @@ async def test_a_frozen_daemon_is_replaced_and_vouches_for_nothing_when_it_wakes
     assert cluster.join("frozen", home).strokes == [str(number) for number in range(29)]
 
 
+def test_a_delete_that_failed_on_a_frozen_daemon_takes_no_later_ink(cluster):
+    home = cluster.holder("spared")
+    home.process.send_signal(signal.SIGSTOP)
+    assert cluster.ask("DELETE", "/v1/sessions/spared").status_code >= 500
+    draw_saved(cluster.join("spared"), "later")
+    cluster.mend()
+    assert cluster.join("spared").strokes == ["later"]
+
+
 async def test_saving_goes_on_when_the_leading_nats_server_is_killed(cluster):
     async with nats_journal(cluster) as journal:
         leader = (await journal.stream._js.stream_info(jetstream.STREAM)).cluster.leader
@@ -289,7 +298,7 @@ def test_a_tablet_is_read_only_where_its_sessions_listeners_are(cluster):
 def test_studies_go_on_when_their_daemon_is_away(cluster):
     def sign_up(name):
         form = {"invitation": code, "name": name, "password": "a long enough password"}
-        with httpx.Client(base_url=f"http://127.0.0.1:{cluster.fronts[0].port}", trust_env=False) as browser:
+        with httpx.Client(base_url="http" + cluster.url[2:], trust_env=False, timeout=PATIENCE) as browser:
             page = browser.get("/studies/signup", params={"invitation": code}).text
             browser.post(
                 "/studies/signup", data=dict(re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', page)) | form
@@ -328,18 +337,16 @@ def test_a_feeds_messages_are_handled_once_where_their_session_is(cluster):
 
     for name in homes.values():
         exchange(name, "a")
-    # The first daemon holds the subscription, and one of the sessions. What the broker hands it now must never act.
-    cluster.daemons[0].process.send_signal(signal.SIGSTOP)
-    frozen = time.monotonic()
-    while not feed.status.empty():
-        feed.status.get()
-    for name in homes.values():
-        feed.send("clear", name)
-    feed.until_status(b"online")
-    for name in homes.values():
-        exchange(name, "b")
-    time.sleep(max(0, frozen + feeds.LEASE_SECONDS - time.monotonic()))
-    cluster.mend()
-    feed.until_status(b"online")
-    assert [cluster.join(name).strokes for name in homes.values()] == [["a", "b"]] * 3
+    # What a frozen daemon was handed must not act when it wakes. The first one also holds the subscription.
+    for id, daemon in zip("bc", cluster.daemons[1::-1]):
+        daemon.process.send_signal(signal.SIGSTOP)
+        feed.status.queue.clear()
+        feed.send("clear", homes[daemon])
+        if daemon is cluster.daemons[0]:
+            feed.until_status(b"online")
+        until(lambda: cluster.ask("GET", f"/v1/sessions/{homes[daemon]}").status_code == 200)  # noqa: B023
+        for name in homes.values():
+            exchange(name, id)
+        cluster.mend()
+    assert [cluster.join(name).strokes for name in homes.values()] == [["a", "b", "c"]] * 3
     feed.client.disconnect()

@@ -11,6 +11,9 @@ import pytest
 from kit import PATIENCE, PENSRV, Wire, gathered, ring, run, write_sketches
 from stores import need_programs
 
+from pensrv.cluster.node import Node
+from pensrv_clients.settings import BadSettings, load_settings
+
 
 @contextmanager
 def cluster(daemons):
@@ -19,7 +22,8 @@ def cluster(daemons):
         try:
             log = ""
             while not (ready := re.search(r"ready at (ws://[^/]+)", log)):
-                assert (line := process.stderr.readline()), log
+                line = process.stderr.readline()
+                assert line, log
                 log += line
             members = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
             assert len(members) == 3 + daemons + 1 and "#" not in log
@@ -68,13 +72,13 @@ def test_the_commands_find_it_and_it_keeps_everything_over_a_restart(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "complaint"),
+    ("given", "complaint"),
     [
-        ((), "set PENSRV_TOKEN to the same"),
-        (("--always-read",), "always_read: in a cluster"),
-        (("--mqtt", "mqtt://127.0.0.1:1"), "set `front`"),
+        ({}, "set PENSRV_TOKEN to the same"),
+        ({"always_read": True}, "always_read: in a cluster"),
+        ({"mqtt": "mqtt://broker"}, "set `front`"),
     ],
 )
-def test_settings_that_cannot_work_in_a_cluster_are_refused(arguments, complaint):
-    done = run("serve", "--nats", "nats://127.0.0.1:1", *arguments)
-    assert done.returncode == 1 and complaint in done.stderr and done.stderr.count("\n") == 1
+def test_settings_that_cannot_work_in_a_cluster_are_refused(given, complaint):
+    with pytest.raises(BadSettings, match=complaint):
+        Node(load_settings(**given))

@@ -1,6 +1,7 @@
 """What is particular to the journal in NATS: rival daemons, lost answers, and servers that die."""
 
 import asyncio
+import json
 import random
 from contextlib import suppress
 
@@ -13,7 +14,7 @@ from test_journal import Visitor, append, ink, records, until
 from pensrv.journal import jetstream
 from pensrv.journal.base import FORMAT, JournalError, Overtaken, Unreachable
 from pensrv.journal.nats import NatsJournal
-from pensrv.sessions import diary
+from pensrv.sessions import diary, shelving
 from pensrv.sessions.hub import Hub
 from pensrv_recognizer.board import Board
 
@@ -84,6 +85,22 @@ async def test_a_write_whose_answer_is_lost_is_saved_once(journal, monkeypatch):
         await until(lambda: pen.mirror.saved == pen.mirror.rev)
     assert len(await records(journal, "doubted")) == 4 and not hub.shelf.unsaved
     assert (await Visitor(Hub(Board, journal, "f"), "doubted").join()).state() == pen.state()
+
+
+async def test_with_no_news_a_copy_in_use_is_still_not_shown_stale_nor_called_saved(journal):
+    here, there = Hub(Board, journal, "f"), Hub(Board, journal, "f")
+    here.shelf.shared = there.shelf.shared = True
+    near, far = await Visitor(here, "split").join(), await Visitor(there, "split").join()
+    hung_up = []
+    there.listen(far.room, far.peer, lambda: hung_up.append(True))
+    await far.do(ink("a", ring()))
+    await until(lambda: far.mirror.saved == 1)
+    assert [each["id"] for each in json.loads(b"".join(await shelving.export(here, "split")))["strokes"]] == ["a"]
+    await until(lambda: near.mirror.rev == 1)
+    await far.do(ink("late", ring(500)))
+    await until(lambda: hung_up)
+    assert far.mirror.saved == 1 and not there.rooms and not there.shelf.unsaved
+    assert (await Visitor(there, "split").join()).state() == near.state()
 
 
 async def test_replaced_and_deleted_records_leave_the_stream(journal):

@@ -10,6 +10,7 @@ import sys
 import pytest
 from kit import PATIENCE, Wire, program, ring, run
 
+from pensrv.systemd import manager
 from pensrv_clients import settings
 from pensrv_clients.settings import load_settings
 
@@ -50,6 +51,12 @@ def test_it_takes_its_socket_and_its_token_from_systemd(serve, monkeypatch, tmp_
     served.process.terminate()
     assert "from-a-credential" not in served.log + served.process.stderr.read()
     assert not (tmp_path / "state" / "token").exists()
+
+
+def test_the_secret_of_nats_may_be_a_credential(monkeypatch, tmp_path):
+    (tmp_path / "nats-token").write_text("hush\n")
+    monkeypatch.setenv("CREDENTIALS_DIRECTORY", str(tmp_path))
+    assert manager.with_credentials(load_settings()).nats_token == "hush"
 
 
 def test_sockets_meant_for_another_process_and_a_blank_credential_are_passed_over(serve, monkeypatch, tmp_path):

@@ -26,7 +26,7 @@ from pensrv_protocol.messages import MAX_CLIENT_BYTES, check_session_name
 FIRST = "/v1/cluster/first"
 IDENTIFIER = "pensrvcluster"  # a broker allows one connection a name, so no message reaches two daemons
 POLL_SECONDS = 0.5
-LEASE_SECONDS = 3.0  # by then HAProxy may have given up a daemon that froze
+LEASE_SECONDS = 2.0  # HAProxy gives up a frozen daemon no sooner
 THREADS = 16
 
 log = logging.getLogger(__name__)
@@ -50,13 +50,14 @@ class Feeds:
         ]
         self._access, self._bridge = access, bridge
         self._topics = bridge.topics(hub)
-        self._front = Front(Settings(url=settings.front, token=access.token))
+        self._place = Settings(url=settings.front, token=access.token)
+        self._front = Front(self._place)
         self._id = secrets.token_hex(8)
 
     async def run(self, hub: Hub) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._bridge.stay(f"pensrv{self._id}", self._topics, None))
-            relay = Relay(self._front, self._topics, tasks)
+            relay = Relay(Front(self._place), self._topics, tasks)  # with threads of its own, or the lease could wait
             while True:
                 while not (lease := await self._lease()):
                     await asyncio.sleep(POLL_SECONDS)

@@ -14,6 +14,7 @@ from typing import Any
 
 import uvicorn
 from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import pensrv_recognizer
 from pensrv.domains import Domains
@@ -25,6 +26,7 @@ from pensrv.sessions.hub import Hub
 from pensrv_recognizer.model import SHIPPED
 
 STOP_SECONDS = 3
+HANG_UP_TURNS = 5  # of the event loop, within which uvicorn sees a hang-up that lies right behind a request
 
 Service = Callable[[Hub], Coroutine[Any, Any, None]]
 
@@ -47,7 +49,7 @@ class Server(uvicorn.Server):
     ) -> None:
         websocket: Any = partial(Connection, hub, access)
         config = uvicorn.Config(
-            make_app(access, new_board, hub, routes),
+            _unless_given_up(make_app(access, new_board, hub, routes), hub),
             ws=websocket,
             lifespan="off",
             log_config=None,
@@ -108,6 +110,25 @@ class Server(uvicorn.Server):
         if not task.cancelled() and task.exception():
             self._failure = task.exception()
             self.stop()
+
+
+def _unless_given_up(app: ASGIApp, hub: Hub) -> ASGIApp:
+    """A daemon that was frozen finds requests that HAProxy gave up long ago. They must not undo what came since."""
+
+    async def checked(scope: Scope, receive: Receive, send: Send) -> None:
+        if not hub.shelf.shared or scope["method"] == "GET":
+            return await app(scope, receive, send)
+        for _ in range(HANG_UP_TURNS):
+            await asyncio.sleep(0)
+        first = [await receive()]
+
+        async def again() -> Message:
+            return first.pop() if first else await receive()
+
+        if first[0]["type"] != "http.disconnect":
+            await app(scope, again, send)
+
+    return checked
 
 
 def make_hub(new_board: NewBoard, journal: Journal, model: Path | None = None, state_folder: Path | None = None) -> Hub:
