@@ -8,7 +8,7 @@ from pensrv.exports.cells import stacked
 from pensrv.exports.page import Page
 from pensrv.exports.printable import quoted
 from pensrv.exports.terminals import terminals
-from pensrv.exports.wiring import Net, Part, Wiring
+from pensrv.exports.wiring import Net, Nets, Part, Wiring
 from pensrv_protocol.errors import Refused
 
 GROUND = ("ground",)
@@ -25,6 +25,8 @@ ELEMENTS = {
     "bjt": ("Q", "some_npn", "some_pnp"),
     "jfet": ("J", "some_njf", "some_pjf"),
 }
+# With some resistance, so that a junction that lies straight across a source still converges.
+MODELS = {"D": "(RS=1)", "Q": "(RB=10 RC=1 RE=1)", "J": "(RD=1 RS=1)"}
 
 
 class Element(NamedTuple):
@@ -48,6 +50,19 @@ def elements(wiring: Wiring) -> list[Element]:
     return [element._replace(nets=list(map(nets.find, element.nets))) for element in found]
 
 
+def _unsolvable(found: list[Element]) -> set[Part]:
+    """What closes a loop of voltage sources and inductors, and current sources with no sure path for their current."""
+    joined, parts = Nets(), set()
+    for letters in ("VL", "R", "I"):
+        for part, letter, (one, *_, other), _ in found:
+            if letter in letters:
+                closed = joined.find(one) == joined.find(other)
+                if letter != "R" and closed != (letter == "I"):
+                    parts.add(part)
+                joined.merge([one, other])
+    return parts
+
+
 def write(page: Page) -> Iterator[str]:
     wiring = Wiring(page)
     if not (found := elements(wiring)):
@@ -56,15 +71,22 @@ def write(page: Page) -> Iterator[str]:
         )
     yield f"pensrv circuit {quoted(page.id)}\n* The values and models are placeholders.\n"
     nodes, counts = {wiring.nets.find(GROUND): 0}, Counter[str]()
+    unsolvable = _unsolvable(found)
     for part, letter, nets, value in found:
         counts[letter] += 1
-        pins = " ".join(str(nodes.setdefault(net, len(nodes))) for net in nets)
-        line = f"{letter}{counts[letter]} {pins} {value} ; {part.label} {quoted(part.id)}\n"
-        yield f"* Shorted, which SPICE refuses: {line}" if letter == "V" and nets[0] == nets[1] else line
+        name, pins = f"{letter}{counts[letter]}", [str(nodes.setdefault(net, len(nodes))) for net in nets]
+        if part in unsolvable and letter == "I":
+            yield f"R{name} {pins[0]} {pins[1]} 1meg ; not drawn: a path for the current of {name}\n"
+        elif part in unsolvable:
+            outer, pins[0] = pins[0], f"{pins[0]}_{name}"
+            yield f"R{name} {outer} {pins[0]} 1 ; not drawn: {name} is in a loop with no resistance\n"
+        yield f"{name} {' '.join(pins)} {value} ; {part.label} {quoted(part.id)}\n"
+    if len(nodes) == 1:
+        yield "Rspare 1 0 1 ; not drawn: all is shorted to ground, and SPICE needs another node\n"
     for part in wiring.parts.values():
         if part.label not in (*ELEMENTS, "ground"):
             yield f"* Left out: {quoted(part.label)} {quoted(part.id)}\n"
-    for model in sorted({element.value for element in found if element.value.startswith("some_")}):
-        yield f".model {model} {model.removeprefix('some_').upper()}\n"
+    for model, letter in sorted({(each.value, each.letter) for each in found if each.letter in MODELS}):
+        yield f".model {model} {model.removeprefix('some_').upper()}{MODELS[letter]}\n"
     yield "* A path to ground from every node, so that an unfinished circuit has an operating point too.\n"
     yield ".options rshunt=1e12\n.op\n.end\n"

@@ -140,6 +140,7 @@ def wired(parts):
 
 
 def spice_parts(text, numbers):
+    text = re.sub(r"_[VL]\d+", "", text)  # the inner node of a source that was given a resistance
     lines = re.findall(r'\b[RCVIDQJ]\d+ (\d+ \d+(?: \d+(?= some))?) (?:some_(\w{3})|[^;]*) ; (\w+) "(.*)"', text)
     return [(numbers[id], f"{label} {kind}".strip(), list(map(int, nets.split()))) for nets, kind, label, id in lines]
 

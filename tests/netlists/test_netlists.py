@@ -44,7 +44,8 @@ def written(page, form):
 
 
 def output(*command, stdin=None):
-    done = subprocess.run([program(command[0]), *command[1:]], input=stdin, capture_output=True, text=True)
+    command = [program(command[0]), *command[1:]]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -104,8 +105,22 @@ def test_unconnected_and_shorted_parts_still_load():
     start, end = pencil.symbol("battery", 3j)[1]
     pencil.stroke((pencil.new("wire"), [start, -1 + 3j, -1 + 4j, 1 + 4j, 1 + 3j, end]))
     text = written(page := pencil.page(), "spice")
-    assert "* Shorted" in text and '* Left out: "and"' in text and " PNP\n" in text
+    assert "V1 is in a loop" in text and '* Left out: "and"' in text and " PNP(" in text
     assert volts(page) == pytest.approx([0] * 8, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("pencil", "expected"),
+    [
+        (loop("battery", "voltage_source"), [9]),
+        (loop("current_source", "capacitor"), [-1000]),
+        (loop("current_source", "diode"), [-1000]),
+        (loop("resistor"), [0]),
+    ],
+)
+def test_a_circuit_with_no_solution_gets_a_resistor(pencil, expected):
+    assert "not drawn" in written(page := pencil.page(), "spice")
+    assert volts(page) == pytest.approx(expected, abs=0.05)
 
 
 def test_the_cells_of_a_battery_are_one_source():
@@ -123,9 +138,7 @@ def test_random_circuits_load_with_ground_as_node_0():
         text = written(page := pencil.page(), "spice")
         grounded = {number for number, _, nets in spice_parts(text, pencil.numbers(page)) if 0 in nets}
         assert grounded == {number for number, _, nets in truth if 0 in nets}
-        # Sources in parallel have no operating point, so the circuit is only listed.
-        listed = output("ngspice", "-n", "-b", stdin=text.replace(".op\n", ".control\nlisting\nquit\n.endc\n"))
-        assert "rshunt" in listed and "rror" not in listed
+        assert "Node" in output("ngspice", "-n", "-b", stdin=text)
 
 
 @pytest.mark.parametrize("seed", range(5))
