@@ -131,8 +131,9 @@ def _kept(stroke: Stroke) -> bool:
 
 
 def _highlights(stroke: Stroke) -> bool:
-    """As on the whiteboard: translucent ink marks other ink, unless someone has labelled it."""
-    return bool(Pen.of(stroke.meta).opacity) and not (isinstance(stroke, StoredStroke) and stroke.correction)
+    """As on the whiteboard: translucent ink marks other ink, unless it is labelled or has `keep: false`."""
+    labelled = isinstance(stroke, StoredStroke) and stroke.correction
+    return bool(Pen.of(stroke.meta).opacity) and stroke.meta.get("keep") is not False and not labelled
 
 
 def within(point: complex, box: Box) -> complex:

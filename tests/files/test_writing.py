@@ -135,6 +135,7 @@ def test_light_ink_is_thinner_and_kept_ink_is_not_snapped():
 def test_a_highlighter_stays_ink():
     found = Shape("s0", ["0"], [Interpretation("line", 1, {"points": [[0, 0], [9, 0]]}, "M0 0L9 0")])
     assert figures(alone(found, Stroke([0, 9], [0, 0], meta={"opacity": 0.4})))[0].path is None
+    assert figures(alone(found, Stroke([0, 9], [0, 0], meta={"opacity": 0.4, "keep": False})))[0].path
 
 
 @pytest.mark.parametrize("label", [SHADY, "rectangle "])

@@ -120,6 +120,9 @@ def test_a_highlighter_is_not_snapped_unless_it_is_labelled(desk):
     desk.tap(300 + 200j)
     desk.page.locator(".reading").first.click()
     assert desk.settle().labels == ["rectangle"]
+    desk.send(shaken(BOX + 400))
+    desk.ask("board.session.put([{...[...board.session.strokes.values()][1], meta: {opacity: 0.5, keep: false}}])")
+    assert desk.settle().labels == ["rectangle"] * 2
 
 
 @pytest.mark.parametrize("meta", ["red", [1, 2]])

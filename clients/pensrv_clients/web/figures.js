@@ -100,9 +100,9 @@ function unitOf({ zoom = 1 }) {
   return 1 / zoom;
 }
 
-/** Translucent ink marks other ink, so it stays as it is unless someone labels it. @param {Stroke} stroke */
+/** Translucent ink marks other ink, so it stays unless it is labelled or has `keep: false`. @param {Stroke} stroke */
 export function isHighlight(stroke) {
-  return opacityOf(stroke) < 1 && !stroke.correction;
+  return opacityOf(stroke) < 1 && stroke.meta?.keep !== false && !stroke.correction;
 }
 
 /** A clean shape with the colour and mean width of its ink. @param {Stroke[]} strokes @param {Interpretation} snapped @returns {Figure} */
