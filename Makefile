@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lint-js schema screenshot
+.PHONY: run test fuzz lint lint-js schema screenshot
 
 run: .venv/run.stamp
 	exec $(BIN)/pensrv serve $(ARGS)
 
 test: .venv/dev.stamp
 	$(BIN)/pytest $(ARGS)
+
+fuzz: .venv/dev.stamp
+	PYTHONPATH=tests:tests/tablets $(BIN)/python tests/fuzz/fuzz.py $(ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -10,6 +10,8 @@ from pensrv_drivers.tablets.description import Axis, Description, State, set_bit
 INT = r"(-?\d{1,10})"
 HEX = r"([0-9a-fA-F]{1,4})"
 TIME = r"(\d{1,10})\.(\d{6})"
+NAME = r"\([^,]*\)"
+MAX_DEVICES = 1_000
 
 
 @dataclass
@@ -95,7 +97,7 @@ class Evemu(Dump):
 class Evtest(Dump):
     """Lines of other kinds are passed over: evtest talks to its user, and its output is copied from terminals."""
 
-    SIGN = re.compile(r"^\s*(Input driver version|Input device name:|Event: time |Available devices:)", re.MULTILINE)
+    SIGN = re.compile(r"^[ \t]*(Input driver version|Input device name:|Event: time |Available devices:)", re.MULTILINE)
 
     def read(self, line: str) -> None:
         if not line.startswith("Event:"):
@@ -106,7 +108,7 @@ class Evtest(Dump):
             named = {"SYN_CONFIG": 1, "SYN_MT_REPORT": 2, "Config Sync": 2, "SYN_DROPPED": codes.SYN_DROPPED}
             self._add(match[1], match[2], codes.EV_SYN, named.get(match[3], codes.SYN_REPORT), 0)
         else:
-            pattern = rf"Event: time {TIME}, type {INT} \(.*?\), code {INT} \(.*?\), value (-?[0-9a-f]{{1,10}})"
+            pattern = rf"Event: time {TIME}, type {INT} {NAME}, code {INT} {NAME}, value (-?[0-9a-f]{{1,10}})"
             seconds, microseconds, kind, code, value = _fields(pattern, line, "an event's time, type, code and value")
             if int(kind) in (codes.EV_SYN, codes.EV_KEY, codes.EV_ABS):  # scan codes, which go unused, are in hex
                 self._add(seconds, microseconds, int(kind), int(code), int(_fields(INT, value, "a number")[0]))
@@ -126,6 +128,8 @@ class Libinput(Dump):
         if line.startswith("#"):
             self._read_listing(line.lstrip("# \t"))
         elif line.startswith("- node:"):
+            if len(self.devices) > MAX_DEVICES:
+                raise ValueError(f"a capture may have up to {MAX_DEVICES:,} devices")
             self.devices.append(Dumped())
         elif match := re.match(r"(?:- )?([a-z]\w*):\s*(.*)", line):
             if match[1] == "version" and not self._section and match[2].split()[:1] != ["1"]:
