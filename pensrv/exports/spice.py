@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pensrv.exports.cells import stacked
 from pensrv.exports.page import Page
 from pensrv.exports.printable import quoted
+from pensrv.exports.splices import splice
 from pensrv.exports.terminals import terminals
 from pensrv.exports.wiring import Net, Nets, Part, Wiring
 from pensrv_protocol.errors import Refused
@@ -38,6 +39,8 @@ class Element(NamedTuple):
 
 def elements(wiring: Wiring) -> list[Element]:
     """With no ground on the circuit, the negative terminal of its first source stands in."""
+    two_ended = [label for label, (letter, *_) in ELEMENTS.items() if letter not in "QJ"]
+    splice(wiring, [part for part in wiring.parts.values() if part.label in two_ended])
     found, nets = [], wiring.nets
     for part in stacked(wiring):
         if part.label == "ground":

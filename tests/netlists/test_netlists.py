@@ -123,6 +123,24 @@ def test_a_circuit_with_no_solution_gets_a_resistor(pencil, expected):
     assert volts(page) == pytest.approx(expected, abs=0.05)
 
 
+@pytest.mark.parametrize("closed", [False, True])
+def test_parts_that_are_drawn_over_a_wire_are_in_series_with_it(closed):
+    pencil, gap = Pencil(3, slop=0.5), 0.12j
+    corners = [-1.5j, 5 - 1.5j, 5 + 1.5j, 1.5j]
+    pencil.stroke(
+        (pencil.new("wire"), [2.5 - 1.5j, *corners[1:], -1.5j, 2.5 - 1.5j] if closed else [-gap, *corners, gap])
+    )
+    pencil.symbol("battery", 0, 1j), pencil.symbol("resistor", 1.3 - 1.5j), pencil.symbol("resistor", 5, 1j)
+    pencil.wire(3.5 - 1.5j, 3.5 - 0.6j), pencil.symbol("resistor", 3.5, 1j), pencil.wire(3.5 + 0.6j, 3.5 + 1.5j)
+    assert volts(pencil.page()) == pytest.approx([3, 9])
+
+
+def test_a_wire_across_a_wired_part_is_not_cut():
+    pencil = loop("battery", "resistor")
+    pencil.wire(2 + 1j, 4 + 1j), pencil.wire(4 + 1j, 4 + 2j)
+    assert volts(pencil.page()) == pytest.approx([9])
+
+
 def test_the_cells_of_a_battery_are_one_source():
     pencil = Pencil(3)
     for x in (0, 0.5, 1):
