@@ -11,11 +11,11 @@ from time import perf_counter
 import uvloop
 
 from benchmarks.rig import BIG_BOARD, Daemon, ask, daemon, draw, show
-from pensrv.exports.formats import MEDIA_TYPES
 from pensrv_drivers.formats.packing import MAX_BYTES
 from pensrv_protocol.ink import Stroke
 from pensrv_protocol.messages import Erase
 
+DRAWINGS = ("svg", "inkml", "json", "excalidraw", "drawio")
 ANGLES = [math.tau * step / 99 for step in range(100)]
 
 
@@ -53,7 +53,7 @@ async def main() -> None:
     with daemon() as served:
         async with served.session("big") as pen:
             await draw(pen, strokes)
-        files = {form: await measure(served, f"export {form}", f"export?format={form}") for form in MEDIA_TYPES}
+        files = {form: await measure(served, f"export {form}", f"export?format={form}") for form in DRAWINGS}
         await measure(served, "import inkml", "convert", files["inkml"])
         await measure(served, "refuse a gzip bomb of 1 GiB", "convert", gzip.compress(bytes(MAX_BYTES)) * 16)
 

@@ -17,6 +17,7 @@ class Page(NamedTuple):
     strokes: Sequence[Stroke]
     reading: Reading
     objects: Sequence[Labelled] = ()  # the labels that came with the ink
+    domain: str | None = None  # a session's
 
     def by_id(self) -> dict[str, Stroke]:
         """The strokes in drawing order, under the ids that the shapes use."""
@@ -27,9 +28,10 @@ class _Stored(Reading):
     id: str
     strokes: list[StoredStroke]
     objects: Sequence[Labelled] = ()
+    domain: str | None = None
 
 
 def as_page(line: bytes) -> Page:
     """From a session as the daemon gives it in JSON."""
     sketch = msgspec.json.decode(line, type=_Stored)
-    return Page(sketch.id, sketch.strokes, sketch, sketch.objects)
+    return Page(sketch.id, sketch.strokes, sketch, sketch.objects, sketch.domain)

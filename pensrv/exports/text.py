@@ -19,6 +19,8 @@ def json_line(value: object) -> str:
 def jsonl(pages: Iterable[Page], ink: bool) -> Iterator[str]:
     for page in pages:
         line: dict[str, object] = {"id": page.id, "shapes": page.reading.shapes, "symbols": page.reading.symbols}
+        if page.domain:
+            line["domain"] = page.domain
         if ink:
             line |= {"strokes": page.strokes} | ({"objects": page.objects} if page.objects else {})
         yield json_line(line)

@@ -277,6 +277,7 @@ def test_http_and_the_command_line_export_alike(pensrv_daemon, join, local, tmp_
     assert answer.headers["content-type"] == MEDIA_TYPES[form]
     assert answer.headers["content-disposition"] == f'attachment; filename="s.{suffix}"'
     assert run("sessions", "export", "s", "--format", form).stdout == answer.text
+    assert json.loads(run("sessions", "export", "s").stdout)["domain"] == kind.__name__
     path = write_sketches(tmp_path / "s.jsonl", {"id": "s", "strokes": strokes})
     run("recognize", path, "--domain", kind.__name__, "--format", form, "--folder", tmp_path)
     assert (tmp_path / f"1-s.{suffix}").read_text() == answer.text
