@@ -9,7 +9,8 @@ import signal
 import tempfile
 from collections import defaultdict
 from contextlib import AsyncExitStack, suppress
-from itertools import count, cycle, islice
+from functools import partial
+from itertools import count
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -42,6 +43,8 @@ FAULTS = [
     ("HAProxy killed", "fronts", signal.SIGKILL),
 ]
 
+type Times = tuple[float, float]
+
 
 class Pen:
     """It draws in a session of its own, and nudges the first stroke, which shows an edit that is made twice."""
@@ -67,7 +70,7 @@ class Pen:
                 await self.client.transform(["0"], [1, 0, 0, 1, 1, 0])
                 self.nudges += 1
 
-    async def recovery(self, since: float) -> tuple[float, float]:
+    async def recovery(self, since: float) -> Times:
         """Seconds until a new stroke is answered, and until it is saved."""
         await self.draw()
         answered, mirror = perf_counter() - since, self.client.mirror
@@ -94,61 +97,64 @@ class Pen:
         )
 
 
-async def mend(cluster: Loopback, member: Member, how: signal.Signals) -> None:
+async def strike(cluster: Loopback, pens: list[Pen], member: Member, how: signal.Signals) -> Times:
+    """One fault and its repair. Returns the slowest pen's recovery."""
+    began, alone = perf_counter(), member in cluster.fronts
+    member.process.send_signal(how)
+    if how == signal.SIGKILL:
+        await asyncio.to_thread(member.process.wait)
+    while how == signal.SIGTERM and await asyncio.to_thread(healthy, member.port):
+        await asyncio.sleep(TRY_SECONDS)
+    if alone:
+        member.start()
+    answered, saved = zip(*await asyncio.gather(*(pen.recovery(began) for pen in pens)))
     if how == signal.SIGSTOP:
         member.process.send_signal(signal.SIGCONT)
-    else:
+    await mend(cluster, [] if alone or how == signal.SIGSTOP else [member])
+    return max(answered), max(saved)
+
+
+async def mend(cluster: Loopback, ended: list[Member]) -> None:
+    for member in ended:
         await asyncio.to_thread(member.process.wait)
         member.start()
     await asyncio.to_thread(cluster.wait_for, [*cluster.daemons, *cluster.fronts])
+    await asyncio.sleep(1)  # for HAProxy to notice
 
 
 async def measure(cluster: Loopback, token: str, boards: list[Sketch], faults: int, size: int) -> None:
-    chance, strokes = random.Random(0), ink.tiled(boards, size + 100 * (faults + 1))
-    names = [f"pen{number}" for number in range(PENS)]
-    times: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    async with AsyncExitStack() as clients:
-
-        async def join(name: str) -> Client:
-            return await clients.enter_async_context(connect(name, url=cluster.url, token=token, ink=True))
-
-        pens = [Pen(await join(name), strokes) for name in names]
-        for _ in range(size):
-            await asyncio.gather(*(pen.draw() for pen in pens))
-        drawing = [asyncio.create_task(pen.keep_drawing()) for pen in pens]
-        for fault, group, how in islice(cycle(FAULTS), faults):
-            for name in names:  # a request takes a session back to its own daemon, if that has returned
-                async with connect(name, url=cluster.url, token=token):
-                    pass
-            await asyncio.sleep(chance.uniform(1, 2))
-            member, began = chance.choice(getattr(cluster, group)), perf_counter()
-            member.process.send_signal(how)
-            if how == signal.SIGKILL:
-                await asyncio.to_thread(member.process.wait)
-            while how == signal.SIGTERM and await asyncio.to_thread(healthy, member.port):
-                await asyncio.sleep(TRY_SECONDS)
-            if group == "fronts":
-                member.start()
-            recoveries = await asyncio.gather(*(pen.recovery(began) for pen in pens))
-            times[fault].append((max(each[0] for each in recoveries), max(each[1] for each in recoveries)))
-            if group != "fronts":
-                await mend(cluster, member, how)
-            await asyncio.sleep(1)  # for HAProxy to notice
-        for pen in pens:
-            pen.going = False
-        await asyncio.gather(*drawing)
-        await asyncio.gather(*(pen.flush() for pen in pens))
+    """Each round of faults has new sessions, as a takeover takes longer the more ink there is."""
+    chance, strokes = random.Random(0), ink.tiled(boards, size + 200 * len(FAULTS))
+    join = partial(connect, url=cluster.url, token=token, ink=True)
+    times: dict[str, list[Times]] = defaultdict(list)
+    tallies = []
+    for done in range(0, faults, len(FAULTS)):
+        names = [f"pen{done}-{number}" for number in range(PENS)]
+        async with AsyncExitStack() as clients:
+            pens = [Pen(await clients.enter_async_context(join(name)), strokes) for name in names]
+            for _ in range(size):
+                await asyncio.gather(*(pen.draw() for pen in pens))
+            drawing = [asyncio.create_task(pen.keep_drawing()) for pen in pens]
+            for fault, group, how in FAULTS[: faults - done]:
+                for name in names:  # this takes a session back to its own daemon, if that has returned
+                    async with join(name, ink=False):
+                        pass
+                await asyncio.gather(*(pen.recovery(0) for pen in pens))
+                await asyncio.sleep(chance.uniform(0.5, 1))
+                times[fault].append(await strike(cluster, pens, chance.choice(getattr(cluster, group)), how))
+            for pen in pens:
+                pen.going = False
+            await asyncio.gather(*drawing)
+            await asyncio.gather(*(pen.flush() for pen in pens))
         for daemon in cluster.daemons:  # so that only the journal can answer
             daemon.process.kill()
-        for daemon in cluster.daemons:
-            daemon.process.wait()
-            daemon.start()
-        await asyncio.to_thread(cluster.wait_for, [*cluster.daemons, *cluster.fronts])
-        await asyncio.sleep(1)
-        audits = [pen.audit(await join(name)) for pen, name in zip(pens, names)]
-    lost, doubled = map(sum, zip(*audits))
-    drawn, nudges = sum(pen.drawn for pen in pens), sum(pen.nudges for pen in pens)
+        await mend(cluster, cluster.daemons)
+        for pen, name in zip(pens, names):
+            async with join(name) as reader:
+                tallies.append((*pen.audit(reader), pen.drawn, pen.nudges))
+    lost, doubled, drawn, nudges = map(sum, zip(*tallies))
     show(f"{faults} faults", f"{lost} lost and {doubled} doubled, of {drawn:,} saved strokes and {nudges:,} edits")
+    show("strokes in a session", f"from {size:,} to {drawn // len(tallies):,}")
     for fault, rows in times.items():
         figures = (f"median {median(column):.2f} s, worst {max(column):.2f} s" for column in zip(*rows))
         show(f"{fault} ({len(rows)}), the slowest pen", "drawing again: {}; saved again: {}".format(*figures))
