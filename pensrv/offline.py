@@ -18,6 +18,7 @@ from pensrv_drivers.files import BadFile
 from pensrv_drivers.sources import Recording, overruled, read_sources
 from pensrv_drivers.tablets.overrides import Overrides
 from pensrv_protocol.errors import Refused
+from pensrv_protocol.ink import Sketch
 from pensrv_protocol.messages import Configure, Event, Put
 from pensrv_recognizer.board import Board
 
@@ -33,24 +34,29 @@ class Choices:
     domains: Domains = field(default_factory=Domains)
 
 
-def read_file(
-    path: Path,
-    new_board: Callable[[Collection[str] | None], Board],
-    choices: Choices,
-    overrides: Overrides | None = None,
-) -> Iterator[Page]:
-    """Raises `BadFile`."""
-    domain = choices.domains.get(choices.domain) if choices.domain else None
-    for source in read_sources(path, overrides):
-        if isinstance(source, Recording):
-            yield play(source, path, new_board(None), choices)
-        else:
-            board = new_board(choices.labels)
-            board.tidy(choices.tidy)
-            board.use(domain)
-            if choices.book:
-                board.adapt(choices.book.profile)
-            yield Page(source.id, source.strokes, oneshot.read(board, source.strokes), source.objects)
+class Reader:
+    def __init__(
+        self, new_board: Callable[[Collection[str] | None], Board], choices: Choices, overrides: Overrides | None = None
+    ) -> None:
+        self.overrides = overrides
+        self._new_board, self._choices = new_board, choices
+        self._domain = choices.domains.get(choices.domain) if choices.domain else None
+
+    def file(self, path: Path) -> Iterator[Page]:
+        """Raises `BadFile`."""
+        for source in read_sources(path, self.overrides):
+            if isinstance(source, Recording):
+                yield play(source, path, self._new_board(None), self._choices)
+            else:
+                yield self.sketch(source)
+
+    def sketch(self, sketch: Sketch) -> Page:
+        board = self._new_board(self._choices.labels)
+        board.tidy(self._choices.tidy)
+        board.use(self._domain)
+        if self._choices.book:
+            board.adapt(self._choices.book.profile)
+        return Page(sketch.id, sketch.strokes, oneshot.read(board, sketch.strokes), sketch.objects)
 
 
 def play(recording: Recording, path: Path, board: Board, choices: Choices) -> Page:

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 import click
@@ -9,7 +10,8 @@ lazy from tqdm import tqdm
 
 from pensrv.commands import options, output, tablet_options
 lazy from pensrv.domains import Domains, by_name_or_path
-lazy from pensrv.offline import Choices, read_file
+lazy from pensrv.offline import Choices, Reader
+lazy from pensrv.parallel import read_files
 lazy from pensrv.profiles.loading import load_profile
 lazy from pensrv_clients.settings import load_settings
 lazy from pensrv_protocol.results import check_labels
@@ -43,6 +45,8 @@ def recognize(
     A file is InkML, Xournal++, Excalidraw, Quick, Draw!, a recording, a tablet capture, or a sketch file (.jsonl
     or .jsonl.gz), which has one sketch a line. A capture is from evemu-record, evtest or
     libinput record, or is raw input events. - is standard input.
+
+    On Linux, files with many sketches are read on all cores.
     """
     overrides = tablet_options.take_overrides(given)
     settings, book = load_settings(**given), None
@@ -52,8 +56,8 @@ def recognize(
     allowed = None if labels is None else [label.strip() for label in labels.split(",")]
     check_labels(allowed or (), book.profile.labels if book else ())
     choices = Choices(allowed, not no_tidy, next(iter(chosen), None), book, Domains(settings.state_folder, chosen))
-    new_board = options.board_maker(model)
-    pages = (page for path in files for page in read_file(path, new_board, choices, overrides))
+    pages = read_files(files, Reader(options.board_maker(model), choices, overrides))
+    tqdm.set_lock(RLock())  # its own would start a process to look after it
     # Rows that scroll past on a terminal are their own progress, and a bar would garble them.
     with tqdm(pages, unit=" sketches", delay=2, leave=False, disable=sys.stdout.isatty() or None) as counted:
         output.deliver(counted, form, folder, ink)

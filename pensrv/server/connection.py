@@ -82,6 +82,8 @@ class Connection(asyncio.Protocol):
 
     def _turn(self) -> Iterator[None]:
         """Deal with one message, then queue again behind the session's other clients."""
+        if self._seat and self._seat[1].replaced:  # should it be alive after all, it comes back and sends all again
+            self._wire.close(CloseCode.TRY_AGAIN_LATER)
         event = self._wire.next_event()
         if isinstance(event, tuple):
             if self._seat:

@@ -27,7 +27,7 @@ class Peer:
 
     def check_current(self) -> None:
         if self.replaced:
-            raise Refused("conflict", "a later connection of this client has taken over; say `hello` again to go on")
+            raise Refused("conflict", "a later connection of this client has taken over")
 
     def send(self, message: Message) -> None:
         self.outbox.put(self.codec.encode(message))
