@@ -64,7 +64,7 @@ def learn(
     output = None if domain is None else _place_of(domain, settings)
 
     with open_catalogue(settings) as catalogue:  # only briefly, or no daemon could start while this trains
-        sources = corpus.gather(catalogue, [*map(named, studies)], sessions, writer, corrections=not output)
+        sources = corpus.gather(catalogue, [*map(named, studies)], sessions, writer, for_profile=not output)
     if not output and (count := corpus.drop_large(sources)):
         click.echo(f"Too many strokes or points for an example: left out {count:,}", err=True)
     with tempfile.TemporaryDirectory() as folder:

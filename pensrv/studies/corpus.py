@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from pensrv.catalogue import Catalogue
+from pensrv.studies.layout import on_pages
 from pensrv.studies.remote import office_of
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import Labelled, Sketch
@@ -25,9 +26,9 @@ def gather(
     studies: Collection[tuple[str, str | None]],
     sessions: Collection[str],
     writers: Collection[str],
-    corrections: bool,
+    for_profile: bool,
 ) -> Sources:
-    """`writers` narrows the studies. With `corrections`, a board gives only what a person labelled."""
+    """`writers` narrows the studies. For a profile, a board gives only what a person labelled."""
     sources = {
         f"study-{id}{f'@{revision}' if revision else ''}": _of_study(catalogue, id, revision)
         for id, revision in studies
@@ -36,7 +37,9 @@ def gather(
         for writer in sorted(set(writers) - {str(each.writer) for found in sources.values() for each in found}):
             raise Refused("not_found", f"no labelled sketch of these studies is by {writer!r:.80}")
         sources = {name: [each for each in found if str(each.writer) in writers] for name, found in sources.items()}
-    return sources | {f"session-{name}": [_of_session(catalogue, name, corrections)] for name in sessions}
+    if not for_profile:
+        sources = {name: on_pages(found) for name, found in sources.items()}
+    return sources | {f"session-{name}": [_of_session(catalogue, name, for_profile)] for name in sessions}
 
 
 def drop_large(sources: Sources) -> int:

@@ -1,6 +1,7 @@
 """`pensrv studies` and `pensrv learn`."""
 
 import json
+from itertools import combinations
 
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,8 @@ from kit import Wire, line, ring, run
 from lab import PASSWORD, TOKEN, Visitor, jsonl, labels_of
 
 from pensrv.cli import main
+from pensrv.studies.layout import on_pages
+from pensrv_protocol.ink import Labelled, Sketch, Stroke, bounds
 
 
 def pensrv(*arguments, fails=False):
@@ -84,10 +87,27 @@ def test_a_domain_from_a_study_and_a_board_is_offered_at_once(lab, ann, study, b
     board.draw("a", line(0, 0, 0, 200))
     board.ask("correct", strokes=["a"], label="post", symbol=True)
     options = ("--domain", "signs", "--method", "temporal", "--effort", 0.05)
-    assert "bar, post, ring" in pensrv("learn", "--study", study[3:], "--session", "board", *options)
+    assert "bar (3), post (1), ring (6)" in pensrv("learn", "--study", study[3:], "--session", "board", *options)
     sketch, headers = {"strokes": [ring(radius=45)], "domain": "signs"}, {"Authorization": f"Bearer {TOKEN}"}
     [symbol] = ann.post(f"{lab.url}/v1/recognize", json=sketch, headers=headers).json()["symbols"]
     assert symbol["interpretations"][0]["label"] == "ring"
+
+
+def test_lone_symbols_go_on_their_writers_pages_without_touching():
+    def lone(writer, size):
+        strokes = [Stroke(**ring(radius=size), t=[*range(40)]), Stroke(**line(100, 100, 101, 100))]
+        return Sketch(strokes, writer=writer, objects=[Labelled([0, 1], str(size))])
+
+    diagram = Sketch([Stroke(**ring()), Stroke(**line())], objects=[Labelled([0], "ring")])
+    first, *pages = on_pages([*(lone("a", size) for size in range(10, 140, 10)), diagram, lone("b", 5)])
+    assert first is diagram
+    assert [(page.writer, len(page.objects)) for page in pages] == [("a", 12), ("a", 1), ("b", 1)]
+    page = pages[0]
+    boxes = [bounds(page.strokes[number] for number in each.strokes) for each in page.objects]
+    assert [box[2] - box[0] for box in boxes] == pytest.approx([2 * int(each.label) for each in page.objects], rel=0.01)
+    assert all(a[2] < b[0] or a[3] < b[1] for a, b in combinations(boxes, 2))
+    times = [t for stroke in page.strokes for t in stroke.t or ()]
+    assert times == sorted(times)
 
 
 def test_a_profile_takes_only_what_was_corrected_on_a_board(board):
