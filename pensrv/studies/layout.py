@@ -16,7 +16,7 @@ PAUSES_MS = 300, 1500
 
 def on_pages(sketches: Sequence[Sketch]) -> list[Sketch]:
     """Whole diagrams stay as they are. A page has one writer, so that writers can still be held out."""
-    dice, pages, lone = random.Random(0), [], defaultdict[str | int | None, list[Sketch]](list)
+    dice, pages, lone = random.Random(0), list[Sketch](), defaultdict[str | int | None, list[Sketch]](list)
     for sketch in sketches:
         (lone[sketch.writer] if _is_lone(sketch) else pages).append(sketch)
     for symbols in lone.values():
