@@ -123,7 +123,9 @@ def takeover(rounds: int, boards: str = "dev/boards") -> Iterator[str]:
                 found = read(page.strokes, profile)
                 taken = {index for strokes, label in found.items() if label in profile.labels for index in strokes}
                 shapes += [not taken.isdisjoint(thing.strokes) for thing in page.shapes]
-                letters += [index in taken for thing in page.objects if thing.label == "text" for index in thing.strokes]
+                letters += [
+                    index in taken for thing in page.objects if thing.label == "text" for index in thing.strokes
+                ]
         yield f"{count} each: {mean(shapes):.2%} of shapes taken over, and {mean(letters):.2%} of written strokes"
 
 
@@ -205,8 +207,8 @@ def matching(rounds: int) -> Iterator[str]:
             profile = profile_of(examples)
             peer = dollarpy.Recognizer([dollarpy.Template(label, cloud(ink)) for label, ink in examples])
             theirs = mean(timed(lambda: peer.recognize(cloud(own[-1]))) for own in samples.values())  # noqa: B023
-            inks = [ink for own in samples.values() for ink in own[count:]] * rounds
-            none, taught = map(mean, zip(*(map(sum, zip(*pen_ups(ink, (None, profile)))) for ink in inks)))
+            inks = [ink for own in samples.values() for ink in own[-4:]] * rounds
+            none, taught = map(median, zip(*(map(sum, zip(*pen_ups(ink, (None, profile)))) for ink in inks)))
             yield (
                 f"{name}, {len(examples)} templates: dollarpy {theirs * 1e3:.1f} ms; a profile adds"
                 f" {(taught - none) * 1e6:.0f} us (1/{theirs / (taught - none):.0f});"

@@ -77,8 +77,6 @@ class Board:
         self._unpaired.update((mark, *self._graph.after(mark)))
         if pin:
             self._pinned.setdefault(pin, {})[mark] = None
-        if self._tutor:
-            self._tutor.stir(mark)
         if self._layer and self._layer.diagram:
             self._layer.diagram.add(mark)
 
@@ -88,8 +86,6 @@ class Board:
         self._graph.remove(mark)
         if mark.pin:
             del self._pinned[mark.pin][mark]
-        if self._tutor:
-            self._tutor.stir(mark)
         if self._layer and self._layer.diagram:
             self._layer.diagram.remove(mark)
 
@@ -115,6 +111,8 @@ class Board:
         """Allow only these labels (and `unknown`), or all of them."""
         self._reader = Reader(self._model, labels)
         self._unread.update(self.marks.values())
+        if self._tutor:
+            self._tutor.moved.update(self._tutor.matched)
 
     def tidy(self, on: bool) -> None:
         """Whether shapes get a `tidy` form, as they do at first."""
@@ -156,18 +154,23 @@ class Board:
             touched.update(ends, mark.earlier)
             spaced.update(spaces, mark.spaces)
             proposing.update(self._candidates.readers((mark, *ends, *mark.earlier), mark.order))
+            if self._tutor:
+                self._tutor.stir(mark, ends)
             yield
 
         marks = [mark for mark in touched if mark.row >= 0]
         for start in range(0, len(marks), BATCH):
             batch = marks[start : start + BATCH]
             roles = self._model["role"].each(self._graph.role_features(batch)).tolist()
-            unread.update([mark for mark, chances in zip(batch, roles) if cast(mark, chances)])
+            recast = [mark for mark, chances in zip(batch, roles) if cast(mark, chances)]
+            unread.update(recast)
+            if self._tutor:
+                self._tutor.moved.update(recast, *[mark.spaces for mark in recast])
             yield
         for mark in proposing:
             unread.update(self._candidates.renew(mark))
             yield
-        yield from self._regroup(unread, touched, spaced)
+        yield from self._regroup(unread, spaced)
         for word, _ in self._words.refresh(spaced):
             if len(word) > 1:
                 self._show(word, self._reader.word(word))
@@ -182,7 +185,7 @@ class Board:
             del paired[-BATCH:]
             yield
 
-    def _regroup(self, unread: set[Mark], touched: set[Mark], spaced: set[Mark]) -> Iterator[None]:
+    def _regroup(self, unread: set[Mark], spaced: set[Mark]) -> Iterator[None]:
         """Choose the best partition around these strokes. Text is left for later, in `spaced`."""
         for pin in {mark.pin for mark in unread if mark.pin}:
             self._read_pinned(pin)
@@ -204,13 +207,12 @@ class Board:
             for piece, sure in pieces:
                 group = piece if isinstance(piece, Group) else None
                 for mark in piece.marks if isinstance(piece, Group) else (piece,):
-                    self._note_group(mark, group)
-                    mark.sure = sure
+                    if mark.group is not group or mark.sure != sure:
+                        self._note_group(mark, group, sure)
             chosen.append((tangle, level, pieces))
             yield
         if self._tutor:
-            touched.update(*[tangle for tangle, _, _ in chosen])
-            changed = yield from self._tutor.settle(touched, unread, self._reader)
+            changed = yield from self._tutor.settle(self._reader)
             for tangle, _, _ in chosen if changed else ():
                 changed.difference_update(tangle)
             for tangle, level in self._tangles.refresh(changed) if changed else ():
@@ -245,10 +247,12 @@ class Board:
     def _show(self, marks: Cluster, found: list[Interpretation]) -> None:
         self._shapes.set(marks, self._tutor.beside(marks, found, self._reader) if self._tutor else found)
 
-    def _note_group(self, mark: Mark, group: Group | None) -> None:
+    def _note_group(self, mark: Mark, group: Group | None, sure: float) -> None:
         if self._layer and self._layer.diagram and (mark.group and mark.group.marks) != (group and group.marks):
             self._layer.diagram.stir(mark)
-        mark.group = group
+        if self._tutor:
+            self._tutor.moved.add(mark)
+        mark.group, mark.sure = group, sure
 
     def _note_text(self, mark: Mark, sure: float | None, spaced: set[Mark]) -> None:
         if (sure is None) == (mark in self._written):

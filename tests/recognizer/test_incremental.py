@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plain_ink import box_sides, settle, stroke, through
+from plain_ink import box_sides, settle, shaken, stroke, through
 
 from pensrv_recognizer.board import Board, Pin
 from pensrv_recognizer.boards.index import Index
 from pensrv_recognizer.boards.partition import best_partition
+from pensrv_recognizer.teaching.profile import Example, Profile
 from pensrv_recognizer.training.diagrams import diagram
 from pensrv_recognizer.training.hand import Dice
 from pensrv_recognizer.training.lettering import Writer
@@ -26,16 +27,28 @@ def page(seed):
     return [z for thing in drawn.things for z in thing.strokes][:90]
 
 
-def fresh(state):
-    board = Board()
+def fresh(state, profile=None, labels=None):
+    board = Board(labels)
+    board.adapt(profile)
     for id, entry in sorted(state.items(), key=lambda item: item[1][1]):
         board.put(id, *entry)
     return settle(board).shapes
 
 
-def edit_at_random(paths, dice, edits):
-    """Draw, erase, restore, move and pin, checking that the reported changes add up to a fresh reading."""
-    board, state, mirror = Board(), {}, {}
+def edit_at_random(paths, dice, edits, taught=False):
+    """Draw, erase, restore, move, pin and teach, checking that the reported changes add up to a fresh reading."""
+    board, state, mirror, profile, labels = Board(), {}, {}, Profile(), None
+
+    def teach():
+        nonlocal labels
+        start, label = dice.randrange(len(paths)), dice.choice(("mine", "yours", "arrow", "dot", "text"))
+        ink = [stroke(shaken(z)) for z in paths[start : start + dice.choice((1, 1, 2, 3))]]
+        profile.add(Example(str(dice.randrange(12)), label, ink, corrected=dice.chance(0.5)))
+        if dice.chance(0.2):
+            profile.remove(dice.choice(sorted(profile.examples)))
+        if dice.chance(0.15):
+            board.limit(labels := dice.choice((None, ("mine", "text", "line"))))
+        board.adapt(profile)
 
     def put(order, offset=0, pin=None):
         state[str(order)] = stroke(paths[order] + offset), order, pin
@@ -50,6 +63,8 @@ def edit_at_random(paths, dice, edits):
 
     for order in range(len(paths)):
         put(order)
+        if taught and (order < 5 or dice.chance(0.05)):
+            teach()
         report()
     for _ in range(edits):
         start, kind = dice.randrange(len(paths)), dice.choice(("erase", "erase", "restore", "move", "pin"))
@@ -59,19 +74,26 @@ def edit_at_random(paths, dice, edits):
                 put(order, offset if kind == "move" else 0, pin if kind == "pin" else None)
             elif state.pop(str(order), None):
                 board.remove(str(order))
+        if taught and dice.chance(0.2):
+            teach()
         report()
     assert sorted(id for shape in mirror.values() for id in shape.strokes) == sorted(state)
-    assert mirror == board.shapes == fresh(state)
+    assert mirror == board.shapes == fresh(state, profile, labels)
+    board.adapt(None)
+    report()
+    assert mirror == fresh(state, None, labels)
 
 
-@settings(max_examples=60)
+@pytest.mark.parametrize("taught", [False, True])
+@settings(max_examples=30)
 @given(seeds, st.integers(0, 25))
-def test_edits_give_exactly_what_drawing_the_result_gives(seed, edits):
-    edit_at_random(page(seed), Dice(seed), edits)
+def test_edits_give_exactly_what_drawing_the_result_gives(taught, seed, edits):
+    edit_at_random(page(seed), Dice(seed), edits, taught)
 
 
 @pytest.mark.parametrize("crowd", ["heap", "grid", "boxes", "dashes"])
-def test_the_same_holds_in_crowds_that_exceed_every_limit(crowd):
+@pytest.mark.parametrize("taught", [False, True])
+def test_the_same_holds_in_crowds_that_exceed_every_limit(crowd, taught):
     dice = Dice(crowd)
     cells = [complex(x, y) * 40 for y in range(9) for x in range(9)]
     paths = {
@@ -80,7 +102,7 @@ def test_the_same_holds_in_crowds_that_exceed_every_limit(crowd):
         "boxes": [z + dice.offset(1) for cell in cells[:45] for z in box_sides(2 * cell, 80 + 80j)],
         "dashes": [through(30 * k, 30 * k + 18) + dice.offset(0.5) for k in range(130)],
     }[crowd]
-    edit_at_random(paths, dice, 25)
+    edit_at_random(paths, dice, 25, taught)
 
 
 @settings(max_examples=15)

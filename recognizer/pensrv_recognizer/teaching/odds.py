@@ -1,127 +1,144 @@
-"""How likely it is that some strokes are a symbol that they resemble, and not what the board takes them for."""
+"""How likely it is that some strokes are what they resemble, and not what the board takes them for.
+
+Each figure is in log odds. Those for symbols are a rounded logistic regression on taught ink, alone and among diagrams
+and writing. Those for habits are set by hand.
+"""
 
 import math
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..boards.candidates import features_of
+from ..boards.graph import Graph
 from ..boards.marks import Mark, describe
 from ..boards.reader import Reader
 from ..model import Model
-from .templates import Opinion, Stock, Template, opinion
+from .matches import Likeness, Match
+from .templates import Opinion, opinion
 
-POOLED = 3  # examples of a label whose unlikeness is averaged
-SUREST = 9.0  # log odds
+SUREST, FAINTEST = 9.0, -3.5
+AGREEING = 4.0  # when the networks see the same in the ink as in the example
 # How much it means that the networks are sure of a label. Most symbols pass for one of the loose ones.
-FIRMNESS = {"unknown": 0.0, "none": 0.0, "text": 0.0, "complex": 0.3, "curve": 0.3, "polyline": 0.5}
+FIRMNESS = {"unknown": 0.0, "none": 0.0, "text": 0.5, "complex": 0.3, "curve": 0.3, "polyline": 0.5}
+SPECK = 30.0  # pixels; smaller ink has little form, to the matcher or to the networks
+RARE = 0.002  # the least chance that the networks are taken to give a label
 
 
-class Likeness(NamedTuple):
-    """How some ink resembles one label's examples."""
+class Setting(NamedTuple):
+    """How a set of strokes lies among the others. Each is from 0 to 1."""
 
-    unlike: float
-    templates: tuple[Template, ...]  # the nearest first
-
-
-@dataclass(slots=True, eq=False)
-class Match:
-    marks: tuple[Mark, ...]  # in drawing order
-    size: float  # in pixels
-    likes: list[Likeness]  # the nearest first
-    chances: dict[str, float] = field(default_factory=dict)  # of the labels
-    odds: float = -math.inf  # the log odds that it is any of them
-    sure: float = 1.0  # the chance that no overlapping match is right instead
+    company: bool  # whether any other is near
+    joined: float  # in one shape with one of them, by their pair
+    worded: float  # in one word with one of them
+    broken: float  # a part of a group that the board has chosen
+    written: float  # text, by the strokes' roles
 
 
-class Clues(NamedTuple):
-    bias: float
-    unlike: float
-    resized: float
-    shrunk: float
-    company: float
-    joined: float
-    broken: float
-    worded: float
-    written: float
-    several: float
-    recount: float
-    examples: float
-    conflict: float
-    agree: float
-
-
-WEIGHTS = Clues(-9, -5, -0.5, -1, -1.5, -2, -3, -3, 0, 0, -1, 0, -5, 0)
-
-
-def pooled(hits: list[tuple[float, Template]], stock: Stock) -> list[Likeness]:
-    """Each label's unlikeness is that of its nearest example, raised a little if its next ones are far."""
-    by_label: dict[tuple[str, bool], list[tuple[float, Template]]] = {}
-    for hit in sorted(hits, key=lambda hit: hit[0]):
-        by_label.setdefault((hit[1].label, hit[1].habit), []).append(hit)
-    likes = []
-    for key, own in by_label.items():
-        count, most = min(stock.counts[key], POOLED), 2 * own[0][0] + 1e-6
-        gaps = ([min(gap + 1e-6, most) for gap, _ in own] + [most] * count)[:count]
-        likes.append(Likeness(math.prod(gaps) ** (1 / count), tuple([template for _, template in own[:count]])))
-    return sorted(likes, key=lambda like: like.unlike)
-
-
-def own_opinion(marks: tuple[Mark, ...], model: Model) -> Opinion:
-    """What the board makes of these strokes, if it takes them for one shape."""
-    first = marks[0]
-    if first.group and first.group.marks == marks:
-        return opinion(model["group"], first.group.chances)
-    if first.group or len(marks) > 1:
-        return {}
-    if first.chances is None:
-        first.chances = model["stroke"](describe(first.drawing))
-    return opinion(model["stroke"], first.chances)
-
-
-def clues(match: Match, like: Likeness, model: Model) -> Clues:
-    marks, template = match.marks, like.templates[0]
-    company = joined = broken = worded = written = 0.0
+def setting_of(marks: tuple[Mark, ...]) -> Setting:
+    company, joined, worded, broken, written = False, 0.0, 0.0, 0.0, 0.0
+    inside = set(marks)
     for mark in marks:
-        company = company or any(other not in marks for other in (*mark.earlier, *mark.later))
-        joined = max([joined, *[link for other, link in mark.links.items() if other not in marks]])
-        words = [chance * (other.text or 0) for other, chance in mark.spaces.items() if other not in marks]
-        worded = max(worded, max(words, default=0) * (mark.text or 0))
-        written += (mark.text or 0) / len(marks)
-        if mark.group and any(other not in marks for other in mark.group.marks):
+        company = company or not (inside.issuperset(mark.earlier) and inside.issuperset(mark.later))
+        for other, link in mark.links.items():
+            if link > joined and other not in inside:
+                joined = link
+        if text := mark.text:
+            written += text
+            for other, space in mark.spaces.items():
+                if other.text and other not in inside:
+                    worded = max(worded, space * text * other.text)
+        if mark.group and not inside.issuperset(mark.group.marks):
             broken = max(broken, mark.sure * mark.group.valid)
-    conflict = agree = 0.0
-    theirs = [each.opinion(model) for each in like.templates]
-    for label, chance in own_opinion(marks, model).items():
-        shared = 1.0 if label == template.label else max([each.get(label, 0.0) for each in theirs])
-        conflict += FIRMNESS.get(label, 1.0) * chance * (1 - shared**0.25)
-        agree += math.sqrt(chance * shared)
-    ratio = math.log((match.size + 5) / (template.size + 5))
-    return Clues(
-        1.0,
-        math.log(like.unlike + 0.01),
-        abs(ratio) * company,
-        max(-ratio, 0) * written * company,
-        company,
-        joined,
-        broken,
-        worded,
-        written * company,
-        len(marks) > 1,
-        abs(math.log(len(marks) / len(template.drawings))),
-        len(like.templates) > 1,
-        conflict,
-        agree,
-    )
+    return Setting(company, joined, worded, broken, written / len(marks))
 
 
-def weigh(match: Match, model: Model, reader: Reader) -> bool:
-    """Bring a match's chances up to date with the board around it, and tell whether they changed."""
-    odds = [math.sumprod(WEIGHTS, clues(match, like, model)) for like in match.likes]
-    best, before, match.chances = max(odds), match.chances, {}
-    shares = [math.exp(each - best) for each in odds]
-    scale = 1 / (1 + math.exp(-min(best, SUREST))) / sum(shares)
-    for like, share in zip(match.likes, shares):
-        if reader.allows(label := like.templates[0].label):
-            match.chances[label] = match.chances.get(label, 0.0) + share * scale
-    total = sum(match.chances.values())
-    match.odds = math.log(total / (1 - total)) if total else -math.inf
-    return before != match.chances
+def _resized(match: Match, like: Likeness) -> float:
+    return abs(math.log((match.size + 5) / (like.templates[0].size + 5)))
+
+
+class Judge:
+    def __init__(self, model: Model, graph: Graph) -> None:
+        self._model, self._graph = model, graph
+
+    def weigh(self, match: Match, reader: Reader) -> bool:
+        """Bring a match's chances up to date with the board around it, and tell whether they changed."""
+        setting, before = setting_of(match.marks), match.chances
+        odds = [
+            (self._habit if like.templates[0].habit else self._symbol)(match, like, setting) for like in match.likes
+        ]
+        match.chances, match.odds, match.company = {}, -math.inf, setting.company
+        if (best := max(odds)) > FAINTEST:
+            shares = [math.exp(each - best) for each in odds]
+            scale = 1 / (1 + math.exp(-min(best, SUREST))) / sum(shares)
+            for like, share, each in zip(match.likes, shares, odds):
+                if each > FAINTEST and reader.allows(label := like.templates[0].label):
+                    match.chances[label] = match.chances.get(label, 0.0) + share * scale
+            if total := sum(match.chances.values()):
+                match.odds = math.log(total / (1 - total))
+        return before != match.chances
+
+    def _symbol(self, match: Match, like: Likeness, setting: Setting) -> float:
+        company, joined, worded, broken, written = setting
+        nearest = like.templates[0]
+        odds = (
+            2.5
+            - (85 if company else 27) * like.unlike
+            - 1.4 * math.log(1.02 - min(like.glimpse, 1))
+            - 5.0 * min([abs(math.log(match.ink / each.ink)) for each in like.templates])
+            - 1.3 * _resized(match, like)
+            - 0.5 * (len(match.marks) != len(nearest.drawings))
+            + 2.3 * (len(match.marks) > 1)
+            + 1.3 * written * company
+            - (4.5 * joined + 5.0 * worded + 6.0 * broken)
+        )
+        if odds + AGREEING < FAINTEST:
+            return -math.inf
+        # A built-in shape keeps its name against a symbol that only looks like it, but not against one that is it.
+        theirs = [each.opinion(self._model) for each in like.templates]
+        for label, chance in self._shown(match.marks).items():
+            if chance > 0.01:
+                shared = 1.0 if label == nearest.label else max([each.get(label, 0.0) for each in theirs])
+                odds += AGREEING * math.sqrt(chance * shared)
+                odds -= 5.0 * FIRMNESS.get(label, 1.0) * chance * (1 - shared**0.25)
+        return odds
+
+    def _habit(self, match: Match, like: Likeness, setting: Setting) -> float:
+        """A correction tips what was in doubt. Only its near copy overrules what the board is sure of."""
+        marks, example = match.marks, like.templates[0]
+        formed = min(match.size / SPECK, 1.0) ** 2
+        odds = (
+            5.5
+            - (20 + 40 * formed) * like.unlike
+            - 1.5 * _resized(match, like)
+            - 0.7 * (len(marks) != len(example.drawings))
+            - (6.0 * setting.joined + 3.0 * setting.worded + 3.0 * setting.broken)
+        )
+        if odds < FAINTEST:
+            return -math.inf
+        if shown := self._shown(marks):
+            label = "text" if len(marks) == 1 and setting.written > 0.5 else max(shown, key=shown.__getitem__)
+            sure = marks[0].sure * (setting.written if label == "text" and setting.company else shown[label])
+            firm = FIRMNESS.get(label, 1.0) * (1.0 if setting.company else 0.4)
+            firm *= 1.0 if label == "text" else formed
+        else:
+            drawn = [mark.sure for mark in marks if mark.group or (mark.text or 0) <= 0.5]
+            sure, firm = min(drawn, default=setting.written), 1.0 if setting.company else 0.4
+        chance = (shown or self._as_one(marks)).get(example.label, 0.0) + RARE
+        theirs = example.opinion(self._model).get(example.label, 0.0) + RARE
+        odds += firm * (math.log(chance) - 0.5 * math.log((sure + 0.01) / (1.01 - sure)))
+        return odds + 0.5 * formed * min(math.log(chance / theirs), 0.0)
+
+    def _as_one(self, marks: tuple[Mark, ...]) -> Opinion:
+        """What the networks make of these strokes as one shape."""
+        first = marks[0]
+        if len(marks) > 1:
+            known = first.group.chances if first.group and first.group.marks == marks else None
+            network = self._model["group"]
+            return opinion(network, network(features_of(self._graph, marks)) if known is None else known)
+        if first.chances is None:
+            first.chances = self._model["stroke"](describe(first.drawing))
+        return opinion(self._model["stroke"], first.chances)
+
+    def _shown(self, marks: tuple[Mark, ...]) -> Opinion:
+        """The same, if the board does take them for one shape."""
+        group = marks[0].group
+        return self._as_one(marks) if (group.marks == marks if group else len(marks) == 1) else {}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,11 +24,15 @@ LEAST_CHAIN = 8  # a symbol may be drawn in this many strokes, or in a few more 
 Opinion = dict[str, float]  # the chances of built-in labels
 
 
+@lru_cache(8)
+def _labels(network: Network) -> list[str]:
+    return [name.partition("/")[0] for name in network.classes]
+
+
 def opinion(network: Network, chances: Vector) -> Opinion:
     found: Opinion = {}
-    for name, chance in zip(network.classes, chances.tolist()):
+    for label, chance in zip(_labels(network), chances.tolist()):
         if chance > 1e-5:
-            label = name.partition("/")[0]
             found[label] = found.get(label, 0.0) + chance
     return found
 
@@ -38,10 +43,20 @@ class Template:
     def __init__(self, label: str, strokes: Sequence[Stroke], corrected: bool) -> None:
         self.label, self.habit = label, corrected and label in LABELS
         self.drawings: list[Drawing] = [drawn(stroke) for stroke in strokes]
-        self.cloud, self.glance = np.empty(CLOUD, np.float32), np.empty(GLANCE, np.float32)
         points, zoom = np.array([resample(each.paths[0], SAMPLES) for each in self.drawings]), strokes[-1].zoom
+        # A way of drawing arrows holds wherever they point.
+        views = (
+            [z * 1j**k for z in (points, points.conj()) for k in range(4)]
+            if self.habit and label == "arrow"
+            else [points]
+        )
+        self.clouds, self.glances = (
+            np.empty((len(views), CLOUD), np.float32),
+            np.empty((len(views), GLANCE), np.float32),
+        )
         size = extent(points.ravel())
-        portray(self.cloud, self.glance, points, size, 1 / zoom)
+        for view, cloud, glance in zip(views, self.clouds, self.glances):
+            self.ink = portray(cloud, glance, view, size, 1 / zoom)
         self.size = size * zoom  # in pixels
         self._opinions: dict[Network, Opinion] = {}
 
@@ -66,8 +81,9 @@ class Stock:
     """A profile's templates at one time. It never changes."""
 
     def __init__(self, templates: list[Template]) -> None:
-        self.templates = templates
-        self.clouds = np.array([template.cloud for template in templates])
-        self.glances = np.array([template.glance for template in templates])
-        self.counts = Counter([(template.label, template.habit) for template in templates])
+        self.templates = [template for template in templates for _ in range(len(template.clouds))]  # by row
+        self.clouds = np.concatenate([template.clouds for template in templates])
+        self.glances = np.concatenate([template.glances for template in templates])
+        self.sizes = np.array([template.size for template in self.templates], np.float32)
+        self.counts = Counter([template.label for template in templates if not template.habit])
         self.chain = max(LEAST_CHAIN, 3 + max([len(template.drawings) for template in templates]))

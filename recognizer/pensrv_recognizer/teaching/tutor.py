@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,15 +16,25 @@ from ..boards.marks import Mark
 from ..boards.partition import best_partition
 from ..boards.reader import Reader
 from ..fits.drawing import Drawing
-from ..kernels.examples.search import SHORTLIST, search
+from ..kernels.examples.search import HIT, SHORTLIST, search
 from ..kernels.layout import N_ROLES
 from ..model import Model
 from ..ranking import LEAST
-from .odds import Match, pooled, weigh
+from .matches import Match, pooled
+from .odds import Judge
 from .templates import Stock
 
-WHOLE = 4.0  # what a match gains by each further stroke, so that a symbol beats the symbols that are its parts
+WHOLE = 4.0  # log odds, for each further stroke up to the fourth
+TRUST = 0.995  # even a perfect likeness may be chance
 LEVELS, MOST_RIVALS = (0.0, 3.0, 6.0), 60
+
+_ink = itemgetter(0, 1, 2)
+
+
+def _gain(match: Match) -> float:
+    """Each stroke earns its match's odds, and more in a larger one: a symbol beats the symbols that are its parts."""
+    count = len(match.marks)
+    return count * (match.odds + WHOLE * min(count - 1, 3)) / 2
 
 
 class Tutor:
@@ -32,41 +43,51 @@ class Tutor:
     def __init__(self, model: Model, graph: Graph, stock: Stock, marks: Iterable[Mark]) -> None:
         self.taken: dict[Mark, Match] = {}  # by each stroke of the matches that won
         self.matched: dict[Mark, dict[Match, None]] = {}  # by each stroke of every match
+        self.moved: set[Mark] = set()  # strokes with another role, group or neighbour
         self._model, self._graph, self._stock = model, graph, stock
+        self._judge = Judge(model, graph)
         self._proposed: dict[Mark, dict[Cluster, Match]] = {}
         self._watching: Index[Mark] = Index()  # where each stroke looked for earlier ones
         self._rows: dict[Mark, int] = {}
-        self._rivals = Clusters(self._tied, LEVELS, MOST_RIVALS)
+        self._rivals = Clusters(self._tied, TRUST = 0.995  # even a perfect likeness may be chance
+LEVELS, MOST_RIVALS)
         self._stale = set(marks)
         self._latest = -FAR
-        self._hits = np.empty((stock.chain * SHORTLIST, 4))
+        self._hits = np.empty((stock.chain * SHORTLIST, HIT))
         self._chain = np.empty(stock.chain, np.int64)
 
     def restock(self, stock: Stock, marks: Iterable[Mark]) -> None:
         if stock is not self._stock:
             self._stock = stock
-            self._hits, self._chain = np.empty((stock.chain * SHORTLIST, 4)), np.empty(stock.chain, np.int64)
+            self._hits, self._chain = np.empty((stock.chain * SHORTLIST, HIT)), np.empty(stock.chain, np.int64)
             self._stale.update(marks)
 
-    def stir(self, mark: Mark) -> None:
-        """Note that a stroke has come or gone."""
+    def stir(self, mark: Mark, ends: Iterable[Mark]) -> None:
+        """Note that a stroke has come, has gone or has other pairs. `ends` are the earlier ones that it had."""
         self._stale.add(mark)
         if mark.order < self._latest:
             self._stale.update(self._watching.find(mark.box, above=mark.order))
+        self.moved.update((mark,), ends, mark.links, mark.spaces)
+        for other in self.matched.keys() & mark.earlier:
+            if not all([match.company for match in self.matched[other]]):  # noqa: C419
+                self.moved.add(other)
 
-    def settle(self, touched: set[Mark], recast: set[Mark], reader: Reader) -> Generator[None, None, set[Mark]]:
-        """Follow the strokes whose neighbours, groups or roles have changed. Gives those to be read again."""
+    def settle(self, reader: Reader) -> Generator[None, None, set[Mark]]:
+        """Follow what was stirred or `moved`. Gives the strokes that must be read again."""
         changed, unweighed = set[Mark](), set[Match]()
         while self._stale:
             self._renew(self._stale.pop(), changed, unweighed)
             yield
-        if self.matched:
-            for mark in self.matched.keys() & touched.union(*[mark.spaces for mark in recast]):
-                unweighed.update(self.matched[mark])
+        for mark in self.matched.keys() & self.moved:
+            unweighed.update(self.matched[mark])
+        self.moved.clear()
         for match in unweighed:
-            if weigh(match, self._model, reader):
+            if self._judge.weigh(match, reader) or match.read:
+                match.read = None
                 changed.update(match.marks)
             yield
+        for mark in changed:
+            self.taken.pop(mark, None)
         for rivals, level in self._rivals.refresh(changed) if changed else ():
             changed.update(rivals)
             self._choose(rivals, level)
@@ -75,6 +96,8 @@ class Tutor:
 
     def read(self, match: Match, reader: Reader) -> list[Interpretation]:
         """The interpretations of a match that won. What the board would have said comes after its labels."""
+        if match.read:
+            return match.read
         first, marks = match.marks[0], match.marks
         if first.group and first.group.marks == marks:
             found = reader.group(first.group, first.sure, self._graph)
@@ -82,24 +105,26 @@ class Tutor:
             found = reader.stroke(first, first.sure)
         else:
             found = reader.word(marks) if all((mark.text or 0) > 0.5 for mark in marks) else []
-        return self._mixed(match, match.sure, found, reader)
+        match.read = self._mixed(match, match.sure, found, reader)
+        return match.read
 
     def beside(self, marks: Cluster, found: list[Interpretation], reader: Reader) -> list[Interpretation]:
         """The board's own interpretations, with those of a match that lost as alternatives."""
         match = self._proposed[marks[-1]].get(marks) if marks[-1] in self._proposed else None
-        return self._mixed(match, 1.0, found, reader) if match and match.odds <= 0 else found
+        return self._mixed(match, 1.0, found, reader) if match and match.chances and match.odds <= 0 else found
 
     def guess(self, drawing: Drawing, found: list[Interpretation], reader: Reader) -> list[Interpretation]:
         """As `beside`, for a stroke that is on no board."""
         graph, mark = Graph(), Mark("", 0, None, drawing)
         graph.add(mark, np.zeros(N_ROLES, np.float32))
+        graph.pair(mark, self._model["pair"])
         for match in self._search(graph, mark)[0]:
-            weigh(match, self._model, reader)
-            return self._mixed(match, 1.0, found, reader)
+            self._judge.weigh(match, reader)
+            return self._mixed(match, 1.0, found, reader) if match.chances else found
         return found
 
     def _mixed(self, match: Match, sure: float, found: list[Interpretation], reader: Reader) -> list[Interpretation]:
-        chances = dict(match.chances)
+        chances = {label: chance * TRUST for label, chance in match.chances.items()}
         rest, known = 1 - sum(chances.values()), {each.label: each for each in found}
         for each in found:
             chances[each.label] = chances.get(each.label, 0.0) + rest * each.confidence
@@ -116,15 +141,13 @@ class Tutor:
     def _search(self, graph: Graph, mark: Mark) -> tuple[list[Match], Box]:
         stock, chain, zoom = self._stock, self._chain, mark.drawing.zoom
         chain[0] = mark.row
-        count, low, high = search(
-            self._hits, chain, graph.points, *graph.index.arrays, stock.clouds, stock.glances, 1 / zoom
-        )
+        ink = graph.points, graph.traits, graph.edges, graph.earlier, *graph.index.arrays
+        count, low, high = search(self._hits, chain, 1 / zoom, *ink, stock.clouds, stock.glances, stock.sizes)
         matches = []
-        for (strokes, size), hits in groupby(self._hits[:count].tolist(), key=lambda hit: hit[:2]) if count else ():
+        for (strokes, size, length), hits in groupby(self._hits[:count].tolist(), key=_ink) if count else ():
             marks = tuple([graph.index.things[row] for row in chain[int(strokes) - 1 :: -1].tolist()])
-            if not any([member.pin for member in marks]):
-                likes = pooled([(gap, stock.templates[int(example)]) for _, _, example, gap in hits], stock)
-                matches.append(Match(marks, size * zoom, likes))
+            if not any(member.pin for member in marks):
+                matches.append(Match(marks, size, length, pooled(list(hits), stock)))
         return matches, (low, high)
 
     def _renew(self, mark: Mark, changed: set[Mark], unweighed: set[Match]) -> None:
@@ -146,12 +169,11 @@ class Tutor:
         if new:
             self._proposed[mark] = new
         for match in old.values():
-            changed.update(match.marks)
+            changed.update(match.marks if match.chances else ())
             for member in match.marks:
                 del self.matched[member][match]
                 if not self.matched[member]:
                     del self.matched[member]
-                self.taken.pop(member, None)
 
     def _tied(self, mark: Mark, level: float, seen: set[object]) -> list[Mark]:
         return [other for match in self.matched.get(mark, ()) if match.odds > level for other in match.marks]
@@ -167,8 +189,9 @@ class Tutor:
         }
         for mark in rivals:
             self.taken.pop(mark, None)
-        gains = [(mask, match.odds + WHOLE * (len(match.marks) - 1)) for mask, match in matches.items()]
+        gains = [(mask, _gain(match)) for mask, match in matches.items()]
         for mask, sure in best_partition(len(rivals), gains) if gains else ():
             if match := matches.get(mask):
-                match.sure = min(round(sure, 2), 1.0)
+                if match.sure != (sure := min(round(sure, 2), 1.0)):
+                    match.sure, match.read = sure, None
                 self.taken.update(dict.fromkeys(match.marks, match))

@@ -33,8 +33,13 @@ def _at(points: PointRows, row: int, place: float) -> complex:
 
 
 @inner
-def fill(cloud: Vector, points: PointRows, rows: Indexes, lengths: Reals, sizes: Reals, size: float, px: float) -> None:
-    """Write the cloud of these strokes, given the length and size of each, the size of all, and that of a pixel."""
+def fill(
+    cloud: Vector, points: PointRows, rows: Indexes, lengths: Reals, sizes: Reals, size: float, px: float
+) -> float:
+    """Write the cloud of these strokes, given the length and size of each, the size of all, and that of a pixel.
+
+    Gives the length of their ink, as a multiple of their size.
+    """
     size, total = size + SPECK * px, 0.0
     for i in range(len(rows)):
         total += max(min(lengths[i], sizes[i] * (1 + 12 * sizes[i] / size)), DOT * size)
@@ -59,6 +64,7 @@ def fill(cloud: Vector, points: PointRows, rows: Indexes, lengths: Reals, sizes:
         scale = (cloud[COS + k] ** 2 + cloud[SIN + k] ** 2) / (u * u + v * v + 1e-20)
         cloud[X + k], cloud[Y + k] = (cloud[X + k] - mean.real) * wide, (cloud[Y + k] - mean.imag) * tall
         cloud[COS + k], cloud[SIN + k] = (u * u - v * v) * scale, 2 * u * v * scale
+    return total / size
 
 
 @inner
@@ -83,18 +89,19 @@ def glance_at(glance: Vector, cloud: Vector) -> None:
 
 
 @kernel
-def portray(cloud: Vector, glance: Vector, points: PointRows, size: float, px: float) -> None:
-    """Write the cloud and the glance of all these strokes."""
+def portray(cloud: Vector, glance: Vector, points: PointRows, size: float, px: float) -> float:
+    """Write the cloud and the glance of all these strokes, and give what `fill` gives."""
     rows, lengths, sizes = np.empty(len(points), np.int64), np.empty(len(points)), np.empty(len(points))
     for i in range(len(points)):
         rows[i], lengths[i], sizes[i] = i, length(points[i]), extent(points[i])
-    fill(cloud, points, rows, lengths, sizes, size, px)
+    ink = fill(cloud, points, rows, lengths, sizes, size, px)
     glance_at(glance, cloud)
+    return ink
 
 
 @inner
 def _pair(partners: Vector, a: Vector, b: Vector) -> None:
-    """For each point of `a`, then of `b`, the nearest point of the other. Its number rides in the distance's low bits."""
+    """For each point of `a`, then of `b`, the nearest of the other. Its number rides in the distance's low bits."""
     keys = np.empty(2 * N, np.int32)
     for i in range(2 * N):
         keys[i] = 0x7F000000

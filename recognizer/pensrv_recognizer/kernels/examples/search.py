@@ -1,54 +1,89 @@
 """Finding the examples that a stroke may complete."""
 
+import math
+
 import numpy as np
 
 from ..boxes import overlapping
-from ..compiler import Indexes, PointRows, RealRows, Rows, Vector, inner, kernel
+from ..compiler import Indexes, IndexRows, PointRows, RealRows, Rows, Vector, inner, kernel
+from ..layout import EARLIER, EDGE, JOINING, WORD
 from ..plane import bounds, length, norm
 from .clouds import CLOUD, GLANCE, fill, glance_at, unlikeness
 
 SHORTLIST = 8  # examples that get a close look
-LEAST_LIKENESS, MARGIN = 0.6, 0.12  # at a glance: to be on that list at all, and below the best
+MARGIN = 0.09  # how far below the best, at a glance, another may be
 FARTHEST = 0.22  # the unlikeness beyond which nothing matches
-RIVAL = 2.5  # nor does an example that is this many times as unlike as another
+RIVAL = 2.2  # nor does an example that is this many times as unlike as another
 GAP, GAP_SHARE = 30.0, 0.2  # in pixels, and of their size: how far beyond their reach strokes look for one more
+# Among earlier ink, only a closer match can win. These are logs of how much closer, and spare the work on the rest.
+COMPANY, JOINED, WORDED, SHRUNK = 0.8, 1.2, 1.2, 0.7
+HOPELESS = 0.02
+HIT = 6  # columns
 
 
 @inner
-def _shortlist(listed: Indexes, likeness: Vector, glance: Vector, glances: Rows) -> int:
+def _glimpse(enough: float) -> float:
+    """The least likeness at a glance of what may be this close."""
+    return 0.92 - 0.62 * math.sqrt(enough)
+
+
+@inner
+def _shortlist(listed: Indexes, likeness: Vector, glance: Vector, glances: Rows, least: float) -> int:
     """Write the likeliest examples, best first, and count them."""
     count = 0
     for example in range(len(glances)):
         product = np.float32(0)
         for i in range(len(glance)):
             product += glance[i] * glances[example, i]
-        if product > LEAST_LIKENESS:
-            at = count
+        if product > least:
+            at, least = count, max(least, product - MARGIN)
             while at and likeness[at - 1] < product:
                 listed[at], likeness[at] = listed[at - 1], likeness[at - 1]
                 at -= 1
             listed[at], likeness[at], count = example, product, min(count + 1, SHORTLIST)
-    while count and likeness[count - 1] < likeness[0] - MARGIN:
+    while count and likeness[count - 1] < least:
         count -= 1
     return count
+
+
+@inner
+def _doubt(rows: Indexes, traits: Rows, edges: Rows, earlier: IndexRows) -> tuple[float, float]:
+    """How much speaks against these strokes being a symbol by themselves; and, if they have company, how like text."""
+    company = joined = worded = written = 0.0
+    for row in rows:
+        written += traits[row, 0] / len(rows)
+        for slot in range(EARLIER):
+            other, outside = earlier[row, slot], True
+            for member in rows:
+                outside &= member != other
+            if other >= 0 and outside:
+                link = 0.0
+                for k in range(JOINING):
+                    link += edges[row, slot * EDGE + k]
+                company, joined, worded = 1.0, max(joined, link), max(worded, edges[row, slot * EDGE + WORD])
+    return COMPANY * company + JOINED * joined + WORDED * worded, written * company
 
 
 @kernel
 def search(
     hits: RealRows,
     chain: Indexes,
+    px: float,
     points: PointRows,
+    traits: Rows,
+    edges: Rows,
+    earlier: IndexRows,
     boxes: PointRows,
     blocks: PointRows,
     keys: Indexes,
     clouds: Rows,
     glances: Rows,
-    px: float,
+    extents: Vector,
 ) -> tuple[int, complex, complex]:
     """Match the stroke in `chain[0]`, then that with the latest stroke near it, and so on until the chain is full.
 
-    Writes a row for each hit: its number of strokes, their size, the example, and its unlikeness. Gives the number of
-    hits, and the box within which other ink would have mattered.
+    Writes a row for each hit: its number of strokes, their size in pixels and their length; the example, its
+    unlikeness, and its likeness at a glance. Gives the number of hits, and the box where other ink would have mattered.
     """
     cloud, glance = np.empty(CLOUD, np.float32), np.empty(GLANCE, np.float32)
     lengths, sizes = np.empty(len(chain)), np.empty(len(chain))
@@ -61,15 +96,21 @@ def search(
         lengths[count - 1], sizes[count - 1] = length(points[row]), norm(b - a)
         low = complex(min(low.real, a.real), min(low.imag, a.imag))
         high = complex(max(high.real, b.real), max(high.imag, b.imag))
-        size, best = norm(high - low), FARTHEST
-        fill(cloud, points, chain[:count], lengths, sizes, size, px)
-        glance_at(glance, cloud)
-        for k in range(_shortlist(listed, likeness, glance, glances)):
-            enough = min(FARTHEST, RIVAL * best)
-            gap = unlikeness(clouds[listed[k]], cloud, enough)
-            if gap < enough:
-                hits[found, 0], hits[found, 1], hits[found, 2], hits[found, 3] = count, size, listed[k], gap
-                found, best = found + 1, min(best, gap)
+        doubt, written = _doubt(chain[:count], traits, edges, earlier)
+        size, best, allowed = norm(high - low), FARTHEST, FARTHEST * math.exp(-doubt)
+        if allowed > HOPELESS:
+            ink = fill(cloud, points, chain[:count], lengths, sizes, size, px)
+            glance_at(glance, cloud)
+            for k in range(_shortlist(listed, likeness, glance, glances, _glimpse(allowed))):
+                example = listed[k]
+                enough = allowed * min((size / px + 5) / (extents[example] + 5), 1.0) ** (SHRUNK * written)
+                if enough > HOPELESS and likeness[k] > _glimpse(enough):
+                    enough = min(enough, RIVAL * best + 0.005)
+                    gap = unlikeness(clouds[example], cloud, enough)
+                    if gap < enough:
+                        hits[found, 0], hits[found, 1], hits[found, 2] = count, size / px, ink
+                        hits[found, 3], hits[found, 4], hits[found, 5] = example, gap, likeness[k]
+                        found, best = found + 1, min(best, gap)
         if count == len(chain):
             break
         reach = max(reach, a.real - boxes[row, 0].real)
