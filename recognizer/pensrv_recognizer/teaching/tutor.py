@@ -49,8 +49,7 @@ class Tutor:
         self._proposed: dict[Mark, dict[Cluster, Match]] = {}
         self._watching: Index[Mark] = Index()  # where each stroke looked for earlier ones
         self._rows: dict[Mark, int] = {}
-        self._rivals = Clusters(self._tied, TRUST = 0.995  # even a perfect likeness may be chance
-LEVELS, MOST_RIVALS)
+        self._rivals = Clusters(self._tied, LEVELS, MOST_RIVALS)
         self._stale = set(marks)
         self._latest = -FAR
         self._hits = np.empty((stock.chain * SHORTLIST, HIT))
