@@ -7,7 +7,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from dataclasses import dataclass
@@ -76,7 +75,9 @@ async def mqtt(place: Place, name: str) -> AsyncIterator[Ask]:
 
     topic, at_once = f"pensrv/v1/sessions/{name}", [(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)]
     async with aiomqtt.Client("127.0.0.1", place.broker_port, socket_options=at_once) as client:
-        await client.subscribe(f"{topic}/out", qos=1)
+        await client.subscribe([("pensrv/v1/status", 1), (f"{topic}/out", 1)])
+        while await receive() != b"online":
+            pass
         yield asking(JSON, partial(client.publish, f"{topic}/in", qos=1), receive)
 
 
@@ -201,7 +202,6 @@ def main(interfaces: tuple[str, ...]) -> None:
         for interface in interfaces or INTERFACES:
             with daemon(mqtt=f"mqtt://127.0.0.1:{port}" if interface == "mqtt" else "") as served:
                 place, unit = Place(served, port, Path(folder)), min(timed(recognize) for _ in range(TRIES))
-                time.sleep(0.5)  # for the daemon to subscribe
                 few, many = (uvloop.run(quickest(interface, strokes)) for strokes in (small, large))
             for name, seconds in many.items():
                 times = f"{few[name] * 1e3:7.1f} ms {seconds * 1e3:7.1f} ms"

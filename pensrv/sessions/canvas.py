@@ -17,6 +17,7 @@ from pensrv_recognizer.board import Board, Claim, Pin
 
 MAX_GONE = 200_000
 MAX_INK_BYTES = 512 * 2**20
+LONG_STROKE = 1_000  # points; with more, decoding, packing and reading each take a step
 
 Work = Generator[None, None, Step]
 
@@ -46,12 +47,19 @@ class Canvas:
         self.drawn += 1
         return Entry(pack(stroke), self.drawn, len(stroke.x), checksum(stroke))
 
-    def add(self, stroke: StoredStroke) -> Step:
+    def add(self, stroke: StoredStroke) -> Work:
         """The short way for a pen-up."""
+        long = len(stroke.x) > LONG_STROKE
+        if long:
+            yield
         entry = self.new_entry(stroke)
         self._check_room(1, len(entry.ink))
+        if long:
+            yield
         self.set(stroke.id, entry)
         self.board.put(stroke.id, stroke, entry.order)
+        if long:
+            yield
         return Step([Change(stroke.id, None, entry)], None, len(entry.ink))
 
     def set(self, id: str, entry: Entry | None) -> None:

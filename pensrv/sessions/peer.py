@@ -1,6 +1,6 @@
 """A session's view of one client."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -34,3 +34,10 @@ class Peer:
 
     def refuse(self, why: Refused, ref: Ref | None = None) -> None:
         self.send(Error(why.code, str(why), ref))
+
+
+def tell(peers: list[Peer], message: Message) -> Iterator[None]:
+    frames = {codec: codec.encode(message) for codec in {peer.codec for peer in peers}}
+    for peer in peers:
+        peer.outbox.put(frames[peer.codec])
+        yield

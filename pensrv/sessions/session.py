@@ -12,7 +12,7 @@ from pensrv.sessions.draft import Draft
 from pensrv.sessions.frames import snapshot_frames, update_frame
 from pensrv.sessions.library import Library
 from pensrv.sessions.live import LiveInk
-from pensrv.sessions.peer import Peer
+from pensrv.sessions.peer import Peer, tell
 from pensrv.sessions.records import Deed, Did, Gone, Item, Seen
 from pensrv.sessions.steps import Entry, Step
 from pensrv.sessions.storage import step_items, symbol_items
@@ -104,9 +104,9 @@ class Session:
     def report(self, news: int | Refused) -> Iterator[None]:
         """Tell everyone which revision is now on disk, or why the latest is not."""
         if isinstance(news, Refused):
-            return _tell(list(self.peers), m.Error(news.code, str(news)))
+            return tell(list(self.peers), m.Error(news.code, str(news)))
         told, self.saved = self.saved, news
-        return _tell(list(self.peers) if news > told else [], m.Saved(self.epoch, news))
+        return tell(list(self.peers) if news > told else [], m.Saved(self.epoch, news))
 
     def turn_page(self) -> Iterator[None]:
         """Empty the board for good, with a snapshot in place of an update. Unfinished strokes go on."""
@@ -203,7 +203,7 @@ class Session:
             step = yield from edits.erase(self.canvas, scratched)
             news = yield from self._publish(peer, stroke.id, step, [*scratched, stroke.id], [])
         else:
-            step = self.canvas.add(stroke)
+            step = yield from self.canvas.add(stroke)
             self.live.close(draft)
             news = yield from self._publish(peer, stroke.id, step, [], [], ink=self.live.relay(draft, end=True))
         self.document.history.record(peer.author, step)
@@ -231,7 +231,7 @@ class Session:
             placed = [change.after for change in step.changes if change.after]
             news = yield from self._publish(peer, message.ref, step, erased, placed, lens.learned != learned)
             for why in lens.missing if step.configs else ():
-                yield from _tell(list(self.peers), m.Error(why.code, str(why)))
+                yield from tell(list(self.peers), m.Error(why.code, str(why)))
         else:
             self._acknowledge(peer, message.ref)
         items = self._items(peer if step or spent else None, step, news, deed, spent) if changed or spent else None
@@ -296,10 +296,3 @@ class Session:
         peer.send(m.Update(self.epoch, self.rev, [], [], [], [], ref))
         if self._diary and ref is not None and self.saved == self.rev:  # no commit is coming that would say so
             peer.send(m.Saved(self.epoch, self.saved))
-
-
-def _tell(peers: list[Peer], message: m.Message) -> Iterator[None]:
-    frames = {codec: codec.encode(message) for codec in {peer.codec for peer in peers}}
-    for peer in peers:
-        peer.outbox.put(frames[peer.codec])
-        yield
