@@ -5,15 +5,13 @@ from pathlib import Path
 
 import platformdirs
 
-import pensrv
-
 TEMPLATE_START = "ExecStart=pensrv serve"
 HIDDEN = ("/home", "/root", "/run/user", "/tmp", "/var/tmp")  # by the system unit's ProtectHome and PrivateTmp
 
 
 def shipped() -> Path:
     """A wheel has them beside the package. A checkout has them in `systemd/`."""
-    root = Path(pensrv.__file__).parent.parent
+    root = Path(__file__).parents[2]
     return root / "pensrv_units" if (root / "pensrv_units").is_dir() else root / "systemd"
 
 
@@ -39,7 +37,7 @@ def files(what: str) -> dict[Path, str]:
 
 def check_reachable() -> None:
     """Raises `ValueError` if the system unit could not see this installation. systemd would say only "203/EXEC"."""
-    for path in (Path(sys.prefix), Path(sys.executable), Path(pensrv.__file__)):
+    for path in (Path(sys.prefix), Path(sys.executable), Path(__file__).parents[1]):
         if any(path.resolve().is_relative_to(folder) for folder in HIDDEN):
             raise ValueError(
                 f"the system unit cannot reach {path.resolve()}; install pensrv with the system's Python "
