@@ -112,7 +112,7 @@ class Board:
         self._reader = Reader(self._model, labels)
         self._unread.update(self.marks.values())
         if self._tutor:
-            self._tutor.moved.update(self._tutor.matched)
+            self._tutor.doubt()
 
     def tidy(self, on: bool) -> None:
         """Whether shapes get a `tidy` form, as they do at first."""

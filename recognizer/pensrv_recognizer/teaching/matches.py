@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pensrv_protocol.results import Interpretation
 
-from ..boards.marks import Mark
+from ..boards.marks import Group, Mark
 from .templates import Stock, Template
 
 POOLED = 3  # examples of a label whose unlikeness is averaged
@@ -23,6 +23,39 @@ class Likeness(NamedTuple):
     templates: tuple[Template, ...]  # the nearest first
 
 
+class Setting(NamedTuple):
+    """How a set of strokes lies among the others: all that its odds need of the board, but for its own pairs."""
+
+    company: bool  # whether any other is near
+    joined: float  # the chance of being in one shape with one of them, by their pair
+    worded: float  # in one word with one of them
+    broken: float  # a part of a group that the board has chosen
+    written: float  # text, by the strokes' roles
+    sure: float  # that the board is right about the least sure of the strokes that are not text
+    group: Group | None  # the first stroke's
+    lettered: bool  # whether every stroke is text
+
+
+def setting_of(marks: tuple[Mark, ...]) -> Setting:
+    company, joined, worded, broken, written, sure, lettered = False, 0.0, 0.0, 0.0, 0.0, 1.0, True
+    inside = set(marks)
+    for mark in marks:
+        company = company or not (inside.issuperset(mark.earlier) and inside.issuperset(mark.later))
+        for other, link in mark.links.items():
+            if link > joined and other not in inside:
+                joined = link
+        if text := mark.text or 0.0:
+            written += text
+            for other, space in mark.spaces.items():
+                if other.text and other not in inside:
+                    worded = max(worded, space * text * other.text)
+        if mark.group and not inside.issuperset(mark.group.marks):
+            broken = max(broken, mark.sure * mark.group.valid)
+        if mark.group or text <= 0.5:
+            sure, lettered = min(sure, mark.sure), False
+    return Setting(company, joined, worded, broken, written / len(marks), sure, marks[0].group, lettered)
+
+
 @dataclass(slots=True, eq=False)
 class Match:
     marks: tuple[Mark, ...]  # in drawing order
@@ -32,8 +65,8 @@ class Match:
     chances: dict[str, float] = field(default_factory=dict)  # of the labels
     odds: float = -math.inf  # the log odds that it is any of them
     sure: float = 1.0  # the chance that no overlapping match is right instead
-    company: bool = False  # whether other ink was near when it was last weighed
-    read: list[Interpretation] | None = None  # kept while it wins and nothing that they rest on changes
+    setting: Setting | None = None  # as it was last weighed
+    read: list[Interpretation] | None = None  # kept while it wins and its setting stays
 
 
 def pooled(hits: list[list[float]], stock: Stock) -> list[Likeness]:

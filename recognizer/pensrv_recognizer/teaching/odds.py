@@ -5,14 +5,14 @@ and writing. Those for habits are set by hand.
 """
 
 import math
-from typing import NamedTuple
 
 from ..boards.candidates import features_of
 from ..boards.graph import Graph
+from ..boards.items import CONNECTORS
 from ..boards.marks import Mark, describe
 from ..boards.reader import Reader
 from ..model import Model
-from .matches import Likeness, Match
+from .matches import Likeness, Match, Setting, setting_of
 from .templates import Opinion, opinion
 
 SUREST, FAINTEST = 9.0, -3.5
@@ -21,34 +21,6 @@ AGREEING = 4.0  # when the networks see the same in the ink as in the example
 FIRMNESS = {"unknown": 0.0, "none": 0.0, "text": 0.5, "complex": 0.3, "curve": 0.3, "polyline": 0.5}
 SPECK = 30.0  # pixels; smaller ink has little form, to the matcher or to the networks
 RARE = 0.002  # the least chance that the networks are taken to give a label
-
-
-class Setting(NamedTuple):
-    """How a set of strokes lies among the others. Each is from 0 to 1."""
-
-    company: bool  # whether any other is near
-    joined: float  # in one shape with one of them, by their pair
-    worded: float  # in one word with one of them
-    broken: float  # a part of a group that the board has chosen
-    written: float  # text, by the strokes' roles
-
-
-def setting_of(marks: tuple[Mark, ...]) -> Setting:
-    company, joined, worded, broken, written = False, 0.0, 0.0, 0.0, 0.0
-    inside = set(marks)
-    for mark in marks:
-        company = company or not (inside.issuperset(mark.earlier) and inside.issuperset(mark.later))
-        for other, link in mark.links.items():
-            if link > joined and other not in inside:
-                joined = link
-        if text := mark.text:
-            written += text
-            for other, space in mark.spaces.items():
-                if other.text and other not in inside:
-                    worded = max(worded, space * text * other.text)
-        if mark.group and not inside.issuperset(mark.group.marks):
-            broken = max(broken, mark.sure * mark.group.valid)
-    return Setting(company, joined, worded, broken, written / len(marks))
 
 
 def _resized(match: Match, like: Likeness) -> float:
@@ -62,10 +34,13 @@ class Judge:
     def weigh(self, match: Match, reader: Reader) -> bool:
         """Bring a match's chances up to date with the board around it, and tell whether they changed."""
         setting, before = setting_of(match.marks), match.chances
+        if setting == match.setting:
+            return False
+        match.setting, match.read = setting, None
         odds = [
             (self._habit if like.templates[0].habit else self._symbol)(match, like, setting) for like in match.likes
         ]
-        match.chances, match.odds, match.company = {}, -math.inf, setting.company
+        match.chances, match.odds = {}, -math.inf
         if (best := max(odds)) > FAINTEST:
             shares = [math.exp(each - best) for each in odds]
             scale = 1 / (1 + math.exp(-min(best, SUREST))) / sum(shares)
@@ -77,7 +52,7 @@ class Judge:
         return before != match.chances
 
     def _symbol(self, match: Match, like: Likeness, setting: Setting) -> float:
-        company, joined, worded, broken, written = setting
+        company, joined, worded, broken, written, *_ = setting
         nearest = like.templates[0]
         odds = (
             2.5
@@ -108,24 +83,26 @@ class Judge:
         odds = (
             5.5
             - (20 + 40 * formed) * like.unlike
-            - 1.5 * _resized(match, like)
+            - (0.7 if example.label in CONNECTORS else 1.5) * _resized(match, like)
             - 0.7 * (len(marks) != len(example.drawings))
-            - (6.0 * setting.joined + 3.0 * setting.worded + 3.0 * setting.broken)
+            - 3.0 * (setting.worded + setting.broken)
         )
         if odds < FAINTEST:
             return -math.inf
-        if shown := self._shown(marks):
-            label = "text" if len(marks) == 1 and setting.written > 0.5 else max(shown, key=shown.__getitem__)
-            sure = marks[0].sure * (setting.written if label == "text" and setting.company else shown[label])
-            firm = FIRMNESS.get(label, 1.0) * (1.0 if setting.company else 0.4)
-            firm *= 1.0 if label == "text" else formed
-        else:
-            drawn = [mark.sure for mark in marks if mark.group or (mark.text or 0) <= 0.5]
-            sure, firm = min(drawn, default=setting.written), 1.0 if setting.company else 0.4
+        shown, theirs = self._shown(marks), example.opinion(self._model)
+        sure, firm = setting.written if setting.lettered else setting.sure, 1.0
+        if shown and setting.lettered:
+            firm = FIRMNESS["text"]
+        elif shown:
+            label = max(shown, key=shown.__getitem__)
+            sure, firm = sure * shown[label], FIRMNESS.get(label, 1.0)
+            # The same loose reading as the example had is the very error that was corrected.
+            firm *= formed * (1.0 if firm == 1 else 1 - 0.5 * theirs.get(label, 0.0))
         chance = (shown or self._as_one(marks)).get(example.label, 0.0) + RARE
-        theirs = example.opinion(self._model).get(example.label, 0.0) + RARE
-        odds += firm * (math.log(chance) - 0.5 * math.log((sure + 0.01) / (1.01 - sure)))
-        return odds + 0.5 * formed * min(math.log(chance / theirs), 0.0)
+        against = 0.5 * math.log((sure + 0.01) / (1.01 - sure)) - math.log(chance)
+        odds -= 6.0 * setting.joined * (1.0 if setting.lettered else max(firm, 1 - setting.sure))
+        odds -= against * firm * (1.0 if setting.company else 0.4)
+        return odds + 0.5 * formed * min(math.log(chance / (theirs.get(example.label, 0.0) + RARE)), 0.0)
 
     def _as_one(self, marks: tuple[Mark, ...]) -> Opinion:
         """What the networks make of these strokes as one shape."""

@@ -20,7 +20,7 @@ from ..kernels.examples.search import HIT, SHORTLIST, search
 from ..kernels.layout import N_ROLES
 from ..model import Model
 from ..ranking import LEAST
-from .matches import Match, pooled
+from .matches import Match, pooled, setting_of
 from .odds import Judge
 from .templates import Stock
 
@@ -61,6 +61,10 @@ class Tutor:
             self._hits, self._chain = np.empty((stock.chain * SHORTLIST, HIT)), np.empty(stock.chain, np.int64)
             self._stale.update(marks)
 
+    def doubt(self) -> None:
+        """Weigh every match again, as when other labels are allowed."""
+        self._stale.update(self._proposed)
+
     def stir(self, mark: Mark, ends: Iterable[Mark]) -> None:
         """Note that a stroke has come, has gone or has other pairs. `ends` are the earlier ones that it had."""
         self._stale.add(mark)
@@ -68,8 +72,9 @@ class Tutor:
             self._stale.update(self._watching.find(mark.box, above=mark.order))
         self.moved.update((mark,), ends, mark.links, mark.spaces)
         for other in self.matched.keys() & mark.earlier:
-            if not all([match.company for match in self.matched[other]]):  # noqa: C419
-                self.moved.add(other)
+            for match in self.matched[other]:
+                if match.setting and not match.setting.company:
+                    self.moved.add(other)
 
     def settle(self, reader: Reader) -> Generator[None, None, set[Mark]]:
         """Follow what was stirred or `moved`. Gives the strokes that must be read again."""
@@ -81,8 +86,7 @@ class Tutor:
             unweighed.update(self.matched[mark])
         self.moved.clear()
         for match in unweighed:
-            if self._judge.weigh(match, reader) or match.read:
-                match.read = None
+            if self._judge.weigh(match, reader):
                 changed.update(match.marks)
             yield
         for mark in changed:
@@ -97,13 +101,13 @@ class Tutor:
         """The interpretations of a match that won. What the board would have said comes after its labels."""
         if match.read:
             return match.read
-        first, marks = match.marks[0], match.marks
+        first, marks, setting = match.marks[0], match.marks, setting_of(match.marks)
         if first.group and first.group.marks == marks:
-            found = reader.group(first.group, first.sure, self._graph)
+            found = reader.group(first.group, setting.sure, self._graph)
         elif len(marks) == 1:
-            found = reader.stroke(first, first.sure)
+            found = reader.stroke(first, setting.sure)
         else:
-            found = reader.word(marks) if all((mark.text or 0) > 0.5 for mark in marks) else []
+            found = reader.word(marks) if setting.lettered else []
         match.read = self._mixed(match, match.sure, found, reader)
         return match.read
 
@@ -160,11 +164,12 @@ class Tutor:
             for match in matches:
                 if match.marks in old and old[match.marks].likes == match.likes:
                     match = old.pop(match.marks)
+                    match.setting = None  # its pairs may be new
                 else:
-                    unweighed.add(match)
                     for member in match.marks:
                         self.matched.setdefault(member, {})[match] = None
                 new[match.marks] = match
+                unweighed.add(match)
         if new:
             self._proposed[mark] = new
         for match in old.values():
@@ -189,7 +194,7 @@ class Tutor:
         for mark in rivals:
             self.taken.pop(mark, None)
         gains = [(mask, _gain(match)) for mask, match in matches.items()]
-        for mask, sure in best_partition(len(rivals), gains) if gains else ():
+        for mask, sure in best_partition(len(rivals), gains) if len(gains) > 1 else dict.fromkeys(matches, 1.0).items():
             if match := matches.get(mask):
                 if match.sure != (sure := min(round(sure, 2), 1.0)):
                     match.sure, match.read = sure, None
