@@ -147,10 +147,14 @@ def abusing(served: Daemon, name: str, strokes: list[Stroke]) -> Iterator[Counte
 
 
 def _abuse(served: Daemon, name: str, strokes: list[Stroke], pipe: Connection) -> None:
-    async def run() -> None:
-        abuser = Abuser(served, strokes)
+    def report() -> None:
+        pipe.recv()
         pipe.send(abuser.met)
-        asyncio.get_running_loop().add_reader(pipe.fileno(), lambda: pipe.recv() or pipe.send(abuser.met))
+
+    async def run() -> None:
+        pipe.send(abuser.met)
+        asyncio.get_running_loop().add_reader(pipe.fileno(), report)
         await ABUSES[name](abuser)
 
+    abuser = Abuser(served, strokes)
     uvloop.run(run())

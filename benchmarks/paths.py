@@ -65,7 +65,7 @@ def asking(codec: Codec, send: Callable[[bytes], Awaitable[None]], receive: Call
 @asynccontextmanager
 async def websocket(codec: Codec, place: Place, name: str) -> AsyncIterator[Ask]:
     async with connect(f"{place.served.url}/v1/sessions/{name}", proxy=None, max_queue=None) as link:
-        yield asking(codec, partial(link.send, text=codec is JSON), partial(link.recv, decode=False))
+        yield asking(codec, partial(link.send, text=codec is JSON), lambda: link.recv(decode=False))
 
 
 @asynccontextmanager

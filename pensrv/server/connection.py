@@ -142,7 +142,8 @@ class Connection(asyncio.Protocol):
             self._dismiss(codec, why)
             return
         self._deadline.cancel()
-        peer = Peer(Outbox(partial(self._wire.send, codec), lambda: room.lane.run(room.catch_up(peer))), codec)
+        write, write_all = partial(self._wire.send, codec), partial(self._wire.send_all, codec)
+        peer = Peer(Outbox(write, lambda: room.lane.run(room.catch_up(peer)), write_all), codec)
         if grant:
             peer.guest, peer.listen_only = True, grant.listen_only
             self._access.tokens.users[self._revoked] = grant

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import socket
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from struct import pack
 
@@ -18,7 +19,7 @@ from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import MAX_CLIENT_BYTES
 
 READ_AHEAD_BYTES = 2**16
-MAX_UNSENT_BYTES = 2**21  # only a client that pings and never reads gets this far, as outboxes stop much earlier
+MAX_UNSENT_BYTES = 2**22  # only a client that pings and never reads gets this far, as outboxes stop much earlier
 CLOSE_SECONDS = 5
 
 Event = Request | tuple[Codec, bytes] | Refused
@@ -76,7 +77,11 @@ class Wire:
     def send(self, codec: Codec, data: bytes) -> None:
         # The protocol would refuse once it has parsed a close frame, but the messages before that are owed answers.
         if not self._ended and not self._transport.is_closing():
-            self._transport.write(_header(0x81 if codec is JSON else 0x82, len(data)) + data)
+            self._transport.write(_framed(codec, data))
+
+    def send_all(self, codec: Codec, messages: Sequence[bytes]) -> None:
+        if not self._ended and not self._transport.is_closing():
+            self._transport.write(b"".join([_framed(codec, data) for data in messages]))
 
     def close(self, code: CloseCode) -> None:
         if self._protocol.state is State.OPEN:
@@ -161,10 +166,11 @@ class Wire:
         asyncio.get_running_loop().call_later(CLOSE_SECONDS, self._transport.abort)
 
 
-def _header(kind: int, size: int) -> bytes:
+def _framed(codec: Codec, data: bytes) -> bytes:
+    kind, size = 0x81 if codec is JSON else 0x82, len(data)
     if size < 126:
-        return pack("BB", kind, size)
-    return pack("!BBH", kind, 126, size) if size < 2**16 else pack("!BBQ", kind, 127, size)
+        return pack("BB", kind, size) + data
+    return (pack("!BBH", kind, 126, size) if size < 2**16 else pack("!BBQ", kind, 127, size)) + data
 
 
 def _probe_when_silent(sock: socket.socket) -> None:

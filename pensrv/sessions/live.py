@@ -1,6 +1,6 @@
 """A session's unfinished strokes: who draws them, and what listeners see of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 
 from pensrv.sessions.canvas import Canvas
@@ -104,31 +104,35 @@ class LiveInk:
                 return
             draft.shown_at = self._clock()
         if draft.unshown and len(self._watching) > (draft.owner in self._watching):
-            yield from self.relay(draft, end=False)
+            frames = self.relay(draft, end=False)
+            for peer in list(self._watching):
+                peer.outbox.put_all(frames(peer))
+                yield
         if self._previewing:
             yield from self._preview(draft)
 
-    def relay(self, draft: Draft, end: bool) -> Iterator[None]:
-        """Pass on the new points. Whoever lags misses them, and later gets the stroke from its beginning."""
+    def relay(self, draft: Draft, end: bool) -> Callable[[Peer], Sequence[bytes]]:
+        """What to send each peer of the new points. Whoever lags misses them, and later gets the whole stroke."""
         stroke, start = draft.stroke, draft.shown
         draft.shown, draft.unshown = len(stroke.x), False
         encoded: dict[tuple[Codec, int], list[bytes]] = {}
-        for peer in list(self._watching):
-            if peer is draft.owner or draft.resent:
-                continue
+
+        def frames(peer: Peer) -> Sequence[bytes]:
+            if peer is draft.owner or draft.resent or peer not in self._watching:
+                return ()
             if peer.outbox.lagging and not end:
                 draft.followers.discard(peer)
-                continue
-            first = start if peer in draft.followers else 0
-            if (peer.codec, first) not in encoded:
-                inks = [
-                    piece.as_ink(end and piece.at + len(piece.x) == len(stroke.x)) for piece in stroke.pieces(first)
+                return ()
+            form = codec, first = peer.codec, start if peer in draft.followers else 0
+            if form not in encoded:
+                encoded[form] = [
+                    codec.encode(piece.as_ink(end and piece.at + len(piece.x) == len(stroke.x)))
+                    for piece in stroke.pieces(first)
                 ]
-                encoded[peer.codec, first] = [peer.codec.encode(ink) for ink in inks]
-            for frame in encoded[peer.codec, first]:
-                peer.outbox.put(frame)
             draft.followers.add(peer)
-            yield
+            return encoded[form]
+
+        return frames
 
     def _preview(self, draft: Draft) -> Iterator[None]:
         ready = [peer for peer in self._previewing if not peer.outbox.lagging]

@@ -1,7 +1,7 @@
 """One subscriber's bounded queue."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from pensrv.sessions.lane import Lane
 
@@ -16,8 +16,13 @@ class Outbox:
     answers with `restart` and a snapshot.
     """
 
-    def __init__(self, write: Callable[[bytes], None], overflowed: Callable[[], None]) -> None:
-        self._write = write
+    def __init__(
+        self,
+        write: Callable[[bytes], None],
+        overflowed: Callable[[], None],
+        write_all: Callable[[Sequence[bytes]], None] | None = None,  # if that is cheaper than one by one
+    ) -> None:
+        self._write, self._write_all = write, write_all
         self._overflowed = overflowed
         self._pages: Iterator[bytes] | None = None
         self._waiting: deque[bytes | Iterator[bytes]] = deque()
@@ -35,6 +40,13 @@ class Outbox:
             self._queue(frame)
         else:
             self._write(frame)
+
+    def put_all(self, frames: Sequence[bytes]) -> None:
+        if self._write_all and len(frames) > 1 and not self.lagging:
+            self._write_all(frames)
+        else:
+            for frame in frames:
+                self.put(frame)
 
     def put_pages(self, pages: Iterator[bytes]) -> None:
         """Pages are encoded one at a time, as the subscriber takes them. An empty one is only a step of that work."""

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from itertools import chain
 
 from pensrv.sessions import edits, resends
@@ -272,24 +272,22 @@ class Session:
         erased: list[str],
         placed: list[Entry],
         taught: bool = False,
-        ink: Iterable[None] = (),
+        ink: Callable[[Peer], Sequence[bytes]] = lambda _: (),
     ) -> Generator[None, None, News]:
-        """The author hears first. `ink` is the work that must come before the others do."""
+        """The author hears first. `ink` gives the end of the stroke, which shares a write with the update."""
         shapes, symbols, removed = news = yield from self._advance()
         config = step.configs[1] if step.configs else None
         update = m.Update(self.epoch, self.rev, shapes, symbols, removed, erased, ref, None, config, taught)
         frames: dict[tuple[Codec, bool], bytes | None] = {}
-        for peers, then in ((self.peers & {author}, ink), (self.peers - {author}, ())):
-            for peer in peers:
-                form = peer.codec, peer.hello.ink and bool(placed)
-                if form not in frames:
-                    frames[form] = yield from update_frame(update, placed if form[1] else [], peer.codec)
-                if frame := frames[form]:
-                    peer.outbox.put(frame)
-                else:
-                    self.send_snapshot(peer, ref)
-                yield
-            yield from then
+        for peer in (*self.peers & {author}, *self.peers - {author}):
+            form = peer.codec, peer.hello.ink and bool(placed)
+            if form not in frames:
+                frames[form] = yield from update_frame(update, placed if form[1] else [], peer.codec)
+            if frame := frames[form]:
+                peer.outbox.put_all([*ink(peer), frame])
+            else:
+                self.send_snapshot(peer, ref)
+            yield
         return news
 
     def _acknowledge(self, peer: Peer, ref: m.Ref | None) -> None:
