@@ -81,7 +81,7 @@ class Judge:
         marks, example = match.marks, like.templates[0]
         formed = min(match.size / SPECK, 1.0) ** 2
         odds = (
-            5.5
+            6.0
             - (20 + 40 * formed) * like.unlike
             - (0.7 if example.label in CONNECTORS else 1.5) * _resized(match, like)
             - 0.7 * (len(marks) != len(example.drawings))
