@@ -7,15 +7,18 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import mean, median, quantiles
+from typing import Any
+from unittest import mock
 
 import dollarpy
 import msgspec
 
 from pensrv_protocol.ink import Stroke
 from pensrv_recognizer.board import Board
+from pensrv_recognizer.kernels.examples.search import search
 from pensrv_recognizer.teaching.profile import Example, Profile
 
 SETS = ("mmg", "dollar1")
@@ -198,21 +201,37 @@ def cloud(strokes: Ink) -> list[dollarpy.Point]:
     return [dollarpy.Point(x, y, index) for index, stroke in enumerate(strokes) for x, y in zip(stroke.x, stroke.y)]
 
 
+def searches(inks: list[Ink], profile: Profile) -> Iterator[float]:
+    """For each gesture on a board, the time of the search that its last stroke starts."""
+    times = []
+
+    def clocked(*arguments: Any) -> object:
+        start = time.thread_time()
+        found = search(*arguments)
+        times.append(time.thread_time() - start)
+        return found
+
+    with mock.patch("pensrv_recognizer.teaching.finder.search", clocked):
+        for ink in inks:
+            for _ in pen_ups(ink, (profile,)):
+                pass
+            yield times[-1]
+
+
 def matching(rounds: int) -> Iterator[str]:
-    """A match's time is what a profile adds to reading a gesture on a board."""
     for name in SETS:
         for count in (1, 3):
             samples = gestures(name)[0]
             examples = [(label, ink) for label, own in samples.items() for ink in own[:count]]
-            profile = profile_of(examples)
+            profile, inks = profile_of(examples), [ink for own in samples.values() for ink in own[-4:]] * rounds
             peer = dollarpy.Recognizer([dollarpy.Template(label, cloud(ink)) for label, ink in examples])
-            theirs = mean(timed(lambda: peer.recognize(cloud(own[-1]))) for own in samples.values())  # noqa: B023
-            inks = [ink for own in samples.values() for ink in own[-4:]] * rounds
-            none, taught = map(median, zip(*(map(sum, zip(*pen_ups(ink, (None, profile)))) for ink in inks)))
+            theirs = median(timed(partial(peer.recognize, cloud(own[-1]))) for own in samples.values())
+            ours = median(searches(inks, profile))
+            whole = median(sum(each for (each,) in pen_ups(ink, (profile,))) for ink in inks)
             yield (
-                f"{name}, {len(examples)} templates: dollarpy {theirs * 1e3:.1f} ms; a profile adds"
-                f" {(taught - none) * 1e6:.0f} us (1/{theirs / (taught - none):.0f});"
-                f" all its pen-ups take {taught * 1e6:.0f} us (1/{theirs / taught:.0f})"
+                f"{name}, {len(examples)} templates: dollarpy {theirs * 1e3:.1f} ms;"
+                f" a match {ours * 1e6:.0f} us (1/{theirs / ours:.0f});"
+                f" the board's whole work on the gesture {whole * 1e6:.0f} us (1/{theirs / whole:.0f})"
             )
 
 

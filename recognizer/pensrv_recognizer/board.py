@@ -100,7 +100,7 @@ class Board:
         """Read with this profile's examples as they are now, or with none."""
         stock = profile.stock if profile else None
         if stock and self._tutor:
-            self._tutor.restock(stock, self.marks.values())
+            self._tutor.stock = stock
         elif stock:
             self._tutor = Tutor(self._model, self._graph, stock, self.marks.values())
         elif self._tutor:

@@ -1,8 +1,6 @@
 """Which strokes of a board match a profile's examples. It reads the board's own choices, and never changes them."""
 
-from collections.abc import Generator, Iterable
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Generator, Iterable, Iterator
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,24 +9,21 @@ from pensrv_protocol.results import Interpretation
 
 from ..boards.clusters import Cluster, Clusters
 from ..boards.graph import Graph
-from ..boards.index import FAR, Box, Index
 from ..boards.marks import Mark
 from ..boards.partition import best_partition
 from ..boards.reader import Reader
 from ..fits.drawing import Drawing
-from ..kernels.examples.search import HIT, SHORTLIST, search
 from ..kernels.layout import N_ROLES
 from ..model import Model
 from ..ranking import LEAST
-from .matches import Match, pooled, setting_of
+from .finder import Finder
+from .matches import Match, setting_of
 from .odds import Judge
 from .templates import Stock
 
 WHOLE = 4.0  # log odds, for each further stroke up to the fourth
 TRUST = 0.995  # even a perfect likeness may be chance
 LEVELS, MOST_RIVALS = (0.0, 3.0, 6.0), 60
-
-_ink = itemgetter(0, 1, 2)
 
 
 def _gain(match: Match) -> float:
@@ -44,22 +39,12 @@ class Tutor:
         self.taken: dict[Mark, Match] = {}  # by each stroke of the matches that won
         self.matched: dict[Mark, dict[Match, None]] = {}  # by each stroke of every match
         self.moved: set[Mark] = set()  # strokes with another role, group or neighbour
-        self._model, self._graph, self._stock = model, graph, stock
-        self._judge = Judge(model, graph)
+        self.stock = stock  # `settle` follows it
+        self._model, self._graph = model, graph
+        self._finder, self._judge = Finder(graph, stock), Judge(model, graph)
         self._proposed: dict[Mark, dict[Cluster, Match]] = {}
-        self._watching: Index[Mark] = Index()  # where each stroke looked for earlier ones
-        self._rows: dict[Mark, int] = {}
         self._rivals = Clusters(self._tied, LEVELS, MOST_RIVALS)
         self._stale = set(marks)
-        self._latest = -FAR
-        self._hits = np.empty((stock.chain * SHORTLIST, HIT))
-        self._chain = np.empty(stock.chain, np.int64)
-
-    def restock(self, stock: Stock, marks: Iterable[Mark]) -> None:
-        if stock is not self._stock:
-            self._stock = stock
-            self._hits, self._chain = np.empty((stock.chain * SHORTLIST, HIT)), np.empty(stock.chain, np.int64)
-            self._stale.update(marks)
 
     def doubt(self) -> None:
         """Weigh every match again, as when other labels are allowed."""
@@ -67,9 +52,7 @@ class Tutor:
 
     def stir(self, mark: Mark, ends: Iterable[Mark]) -> None:
         """Note that a stroke has come, has gone or has other pairs. `ends` are the earlier ones that it had."""
-        self._stale.add(mark)
-        if mark.order < self._latest:
-            self._stale.update(self._watching.find(mark.box, above=mark.order))
+        self._stale.update((mark,), self._finder.watchers(mark))
         self.moved.update((mark,), ends, mark.links, mark.spaces)
         for other in self.matched.keys() & mark.earlier:
             for match in self.matched[other]:
@@ -79,6 +62,8 @@ class Tutor:
     def settle(self, reader: Reader) -> Generator[None, None, set[Mark]]:
         """Follow what was stirred or `moved`. Gives the strokes that must be read again."""
         changed, unweighed = set[Mark](), set[Match]()
+        if self.stock is not self._finder.stock:
+            yield from self._restock()
         while self._stale:
             self._renew(self._stale.pop(), changed, unweighed)
             yield
@@ -121,7 +106,7 @@ class Tutor:
         graph, mark = Graph(), Mark("", 0, None, drawing)
         graph.add(mark, np.zeros(N_ROLES, np.float32))
         graph.pair(mark, self._model["pair"])
-        for match in self._search(graph, mark)[0]:
+        for match in Finder(graph, self.stock).find(mark):
             self._judge.weigh(match, reader)
             return self._mixed(match, 1.0, found, reader) if match.chances else found
         return found
@@ -141,35 +126,29 @@ class Tutor:
         ]
         return ranked or [Interpretation("unknown", 0.0)]
 
-    def _search(self, graph: Graph, mark: Mark) -> tuple[list[Match], Box]:
-        stock, chain, zoom = self._stock, self._chain, mark.drawing.zoom
-        chain[0] = mark.row
-        ink = graph.points, graph.traits, graph.edges, graph.earlier, *graph.index.arrays
-        count, low, high = search(self._hits, chain, 1 / zoom, *ink, stock.clouds, stock.glances, stock.sizes)
-        matches = []
-        for (strokes, size, length), hits in groupby(self._hits[:count].tolist(), key=_ink) if count else ():
-            marks = tuple([graph.index.things[row] for row in chain[int(strokes) - 1 :: -1].tolist()])
-            if not any(member.pin for member in marks):
-                matches.append(Match(marks, size, length, pooled(list(hits), stock)))
-        return matches, (low, high)
+    def _restock(self) -> Iterator[None]:
+        changed = set(self.stock.templates).symmetric_difference(self._finder.stock.templates)
+        for marks in self._finder.restock(self.stock, changed):
+            self._stale.update(marks)
+            yield
+        labels = {template.label for template in changed}  # these now pool another number of examples
+        for mark, matches in self._proposed.items():
+            if any(like.templates[0].label in labels for match in matches.values() for like in match.likes):
+                self._stale.add(mark)
+            yield
 
     def _renew(self, mark: Mark, changed: set[Mark], unweighed: set[Match]) -> None:
         """Replace a stroke's matches, or drop them if it has left."""
         old, new = self._proposed.pop(mark, {}), {}
-        if mark in self._rows:
-            self._watching.remove(self._rows.pop(mark))
-        if mark.row >= 0:
-            matches, box = self._search(self._graph, mark)
-            self._rows[mark], self._latest = self._watching.add(mark, box, mark.order), max(self._latest, mark.order)
-            for match in matches:
-                if match.marks in old and old[match.marks].likes == match.likes:
-                    match = old.pop(match.marks)
-                    match.setting = None  # its pairs may be new
-                else:
-                    for member in match.marks:
-                        self.matched.setdefault(member, {})[match] = None
-                new[match.marks] = match
-                unweighed.add(match)
+        for match in self._finder.find(mark):
+            if match.marks in old and old[match.marks].likes == match.likes:
+                match = old.pop(match.marks)
+                match.setting = None  # its pairs may be new
+            else:
+                for member in match.marks:
+                    self.matched.setdefault(member, {})[match] = None
+            new[match.marks] = match
+            unweighed.add(match)
         if new:
             self._proposed[mark] = new
         for match in old.values():

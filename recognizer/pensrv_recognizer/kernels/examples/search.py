@@ -8,7 +8,7 @@ from ..boxes import overlapping
 from ..compiler import Indexes, IndexRows, PointRows, RealRows, Rows, Vector, inner, kernel
 from ..layout import EARLIER, EDGE, JOINING, WORD
 from ..plane import bounds, length, norm
-from .clouds import CLOUD, GLANCE, fill, glance_at, unlikeness
+from .clouds import CLOUD, GLANCE, GRID, fill, glance_at, unlikeness
 
 SHORTLIST = 8  # examples that get a close look
 MARGIN = 0.09  # how far below the best, at a glance, another may be
@@ -19,6 +19,7 @@ GAP, GAP_SHARE = 30.0, 0.2  # in pixels, and of their size: how far beyond their
 COMPANY, JOINED, WORDED, SHRUNK = 0.8, 1.2, 1.2, 0.7
 HOPELESS = 0.02
 HIT = 6  # columns
+TRACE = GRID * GRID + 1  # a glance, four bytes to a column; then the product with it that gets an example listed
 
 
 @inner
@@ -28,8 +29,8 @@ def _glimpse(enough: float) -> float:
 
 
 @inner
-def _shortlist(listed: Indexes, likeness: Vector, glance: Vector, glances: Rows, least: float) -> int:
-    """Write the likeliest examples, best first, and count them."""
+def _shortlist(listed: Indexes, likeness: Vector, glance: Vector, glances: Rows, least: float) -> tuple[int, float]:
+    """Write the likeliest examples, best first. Gives their number, and the likeness that a place needed."""
     count = 0
     for example in range(len(glances)):
         product = np.float32(0)
@@ -43,7 +44,7 @@ def _shortlist(listed: Indexes, likeness: Vector, glance: Vector, glances: Rows,
             listed[at], likeness[at], count = example, product, min(count + 1, SHORTLIST)
     while count and likeness[count - 1] < least:
         count -= 1
-    return count
+    return count, least
 
 
 @inner
@@ -68,6 +69,7 @@ def _doubt(rows: Indexes, traits: Rows, edges: Rows, earlier: IndexRows) -> tupl
 def search(
     hits: RealRows,
     chain: Indexes,
+    traces: IndexRows,
     px: float,
     points: PointRows,
     traits: Rows,
@@ -84,12 +86,15 @@ def search(
 
     Writes a row for each hit: its number of strokes, their size in pixels and their length; the example, its
     unlikeness, and its likeness at a glance. Gives the number of hits, and the box where other ink would have mattered.
+    Each set that is looked at leaves a trace, rounded so that it errs towards listing; the others' end in 0.
     """
     cloud, glance = np.empty(CLOUD, np.float32), np.empty(GLANCE, np.float32)
     lengths, sizes = np.empty(len(chain)), np.empty(len(chain))
     listed, likeness = np.empty(SHORTLIST + 1, np.int64), np.empty(SHORTLIST + 1, np.float32)
     low = high = near = far = points[chain[0], 0]
     found, reach = 0, 0.0
+    for i in range(len(traces)):
+        traces[i, TRACE - 1] = 0
     for count in range(1, len(chain) + 1):
         row = chain[count - 1]
         a, b = bounds(points[row])
@@ -101,7 +106,14 @@ def search(
         if allowed > HOPELESS:
             ink = fill(cloud, points, chain[:count], lengths, sizes, size, px)
             glance_at(glance, cloud)
-            for k in range(_shortlist(listed, likeness, glance, glances, _glimpse(allowed))):
+            shortlisted, least = _shortlist(listed, likeness, glance, glances, _glimpse(allowed))
+            traces[count - 1, TRACE - 1] = int(250 * least)
+            for i in range(TRACE - 1):
+                packed = 0
+                for k in range(4):
+                    packed |= min(int(250 * glance[4 * i + k] + 0.999), 255) << 8 * k
+                traces[count - 1, i] = packed
+            for k in range(shortlisted):
                 example = listed[k]
                 enough = allowed * min((size / px + 5) / (extents[example] + 5), 1.0) ** (SHRUNK * written)
                 if enough > HOPELESS and likeness[k] > _glimpse(enough):
