@@ -7,6 +7,7 @@ import numpy as np
 from pensrv_protocol.results import Interpretation
 
 from ..boards.marks import Mark
+from ..kernels.compiler import Indexes
 from .domain import Domain
 from .evidence import Evidence, shape_of
 from .published import Published
@@ -90,10 +91,10 @@ class Diagram:
             return
         places = [(trace, i) for trace in seen for i in range(len(trace.owners))]
         for guess in method.read(self._sheet(seen, symbols)):
-            runs = tuple(runs_of([places[i] for i in guess.segments.tolist()]))
+            runs = tuple(runs_of([places[i] for i in guess.segments]))
             self._place(Symbol(runs, self._ranked(guess)))
 
-    def _sheet(self, traces: list[Trace], symbols: np.ndarray) -> Sheet:
+    def _sheet(self, traces: list[Trace], symbols: Indexes) -> Sheet:
         counts, numbers = [len(trace.owners) for trace in traces], dict[object, int]()
         strokes = np.repeat(np.arange(len(traces)), counts)
         scale = traces[-1].mark.drawing.zoom / self.domain.vocabulary.unit

@@ -3,12 +3,13 @@
 import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
-from io import BytesIO
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
+from pensrv_protocol.codec import explain
+
+from ..model import read_arrays
 from .calibration import Calibration
 from .combined import Combined
 from .sheet import Method, Vocabulary
@@ -16,7 +17,6 @@ from .temporal import Temporal
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "models" / "domains"  # NAME.npz
-MAX_BYTES = 2**26
 METHODS: dict[str, type[Method]] = {method.name: method for method in (Combined, Temporal)}
 
 
@@ -36,8 +36,10 @@ def save(domain: Domain, path: Path) -> None:
     assert method
     about = {"labels": vocabulary.labels, "loose": vocabulary.is_loose, "unit": vocabulary.unit, "method": method.name}
     arrays = {name: np.asarray(value) for name, value in about.items()} | method.arrays()
-    with path.open("wb") as file:
+    new = path.with_name(f"{path.name}.new")  # a running daemon must never see half of it
+    with new.open("wb") as file:
         np.savez(file, allow_pickle=False, domain_format=FORMAT, calibrations=domain.calibrations, **arrays)
+    new.replace(path)
 
 
 def load(path: Path) -> Domain:
@@ -49,12 +51,7 @@ def load(path: Path) -> Domain:
 @lru_cache(32)
 def _read(path: Path, modified: int, size: int) -> Domain:
     try:
-        if size > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES:,} bytes")
-        data = path.read_bytes()
-        if sum(member.file_size for member in ZipFile(BytesIO(data)).infolist()) > MAX_BYTES:
-            raise ValueError(f"it unpacks to more than {MAX_BYTES:,} bytes")
-        arrays = dict(np.load(BytesIO(data)))
+        data, arrays = read_arrays(path)
         if arrays["domain_format"] != FORMAT:
             raise ValueError(f"it has format {arrays['domain_format']}, and this version reads format {FORMAT}")
         labels = tuple(map(str, arrays["labels"]))
@@ -66,5 +63,5 @@ def _read(path: Path, modified: int, size: int) -> Domain:
         fixed, others = (Calibration(*line) for line in lines.tolist())
         method = METHODS[str(arrays["method"])].from_arrays(arrays, vocabulary)
         return Domain(vocabulary, method, hashlib.blake2b(data, digest_size=16).hexdigest(), (fixed, others))
-    except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
-        raise ValueError(f"{path}: not a pensrv domain: {error}") from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{path}: not a pensrv domain: {explain(error)}") from None

@@ -18,10 +18,14 @@ class Score:
     """Ink with no label is not scored. Loose labels count by ink and by stroke, and not as symbols."""
 
     loose: Collection[str]
-    counts: Counter[tuple[str, str]] = field(default_factory=Counter)  # symbols, by true label and answer
+    answers: list[tuple[str, str]] = field(default_factory=list)  # each true symbol's label, and what it was read as
     claimed: int = 0
     ink: list[float] = field(default_factory=lambda: [0.0, 0.0])  # right, and all
     strokes: list[int] = field(default_factory=lambda: [0, 0])
+
+    @property
+    def counts(self) -> Counter[tuple[str, str]]:
+        return Counter(self.answers)
 
     def add(self, sketch: Sketch, symbols: Iterable[Shape]) -> dict[str, bool]:
         """Returns whether each symbol that lies on labelled ink is right, by id."""
@@ -41,7 +45,7 @@ class Score:
         hits = labels[truth] == answers[said]
         self.ink = [self.ink[0] + weights[hits].sum(), self.ink[1] + weights.sum()]
         balances = np.add.reduceat(np.where(hits, weights, -weights), starts[:-1])
-        self.strokes = [self.strokes[0] + (balances > 0).sum(), self.strokes[1] + (balances != 0).sum()]
+        self.strokes = [self.strokes[0] + int((balances > 0).sum()), self.strokes[1] + int((balances != 0).sum())]
 
         common = np.zeros((len(labels), len(answers)))
         np.add.at(common, (truth, said), weights)
@@ -51,15 +55,15 @@ class Score:
         self.claimed += int(formed.sum())
         for label, row in zip(labels[:-1].tolist(), matched):
             if label not in self.loose:
-                self.counts[label, str(answers[row.argmax()]) if row.any() else UNGROUPED] += 1
+                self.answers.append((label, str(answers[row.argmax()]) if row.any() else UNGROUPED))
         verdicts = np.where(formed, (matched & (labels[:, None] == answers)).any(0), right > found / 2)
         return {symbol.id: bool(verdict) for symbol, verdict, ink in zip(symbols, verdicts, found) if ink}
 
     def figures(self) -> dict[str, float]:
-        hits = sum(count for (label, answer), count in self.counts.items() if label == answer)
+        hits = sum(label == answer for label, answer in self.answers)
         return {
             "ink right": self.ink[0] / (self.ink[1] or 1),
             "strokes right": self.strokes[0] / (self.strokes[1] or 1),
-            "symbol recall": hits / (self.counts.total() or 1),
+            "symbol recall": hits / (len(self.answers) or 1),
             "symbol precision": hits / (self.claimed or 1),
         }

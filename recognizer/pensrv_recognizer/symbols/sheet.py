@@ -1,5 +1,6 @@
 """What a domain's method is given, and what it answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple, Protocol, Self
@@ -45,7 +46,7 @@ class Sheet(NamedTuple):
 class Guess(NamedTuple):
     """Some segments are one symbol. Those of a loose label are one run of one stroke."""
 
-    segments: Indexes  # rising
+    segments: Sequence[int]  # rising
     chances: Vector  # of each label, and last of `unknown`; they sum to at most 1
 
 

@@ -10,9 +10,9 @@ from ..kernels.diagrams.segments import gap
 from ..kernels.plane import bounds
 from .traces import Trace
 
-REACH = 0.55  # units: the strokes this near are read again
+REACH = 1.2  # units: the strokes this near are read again
 SIGHT = 0.9  # and they see the ink this near to them
-NEAREST, OPEN, SEEN = 70, 200, 450  # segments: in those near strokes; with their symbols' other strokes; in all
+NEAREST, OPEN, SEEN = 50, 200, 450  # segments: in those near strokes; with their symbols' other strokes; in all
 CROWD = 64  # strokes; of more in one place, only the latest count
 SEQUENCE = 10  # strokes each way in drawing order
 

@@ -1,22 +1,16 @@
 """Fitting and calibrating a perceptron with scikit-learn."""
 
 import warnings
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
-from ..kernels.compiler import Indexes, Rows, Vector
+from ..kernels.compiler import Rows, Vector
 from ..model import Network
-
-ROUNDS = 40
-
-Batch = tuple[Rows, Indexes]  # features, and the places of their classes
 
 
 @dataclass
@@ -85,42 +79,3 @@ def fit(
         scale,
         _temperature(probabilities, np.array(unseen.answers)[:, None] == mlp.classes_),
     )
-
-
-def fit_stream(
-    batches: Iterator[Batch],
-    classes: tuple[str, ...],
-    hidden: Sequence[int],
-    count: int,
-    seed: int,
-    advance: Callable[[float], object],
-    alpha: float = 0.01,
-    dropout: float = 0.08,
-    reuse: int = 3,
-) -> Network:
-    """Learn in rounds from `count` examples in all. Making them is slow, so each is used in several rounds."""
-    random, recent = np.random.default_rng(seed), deque[Batch](maxlen=reuse)
-    mlp = MLPClassifier(hidden, alpha=alpha, batch_size=256, max_iter=1, warm_start=True, random_state=seed)
-    for done in range(ROUNDS):
-        fresh = [(np.zeros((len(classes), 0), np.float32), np.arange(len(classes)))]
-        made = 0
-        while made < max(count // ROUNDS // reuse, 256):
-            fresh.append(next(batches))
-            made += len(fresh[-1][1]) + 0.05
-        fresh[0] = (
-            np.zeros((len(classes), fresh[1][0].shape[1]), np.float32),
-            fresh[0][1],
-        )  # each class needs its output
-        x, y = map(np.concatenate, zip(*fresh))
-        if not done:
-            mean, scale = x.mean(0), x.std(0) + np.float32(0.1)
-        x -= mean
-        x /= scale
-        recent.append((x, y))
-        x, y = map(np.concatenate, zip(*recent))
-        left = 1 - done / ROUNDS
-        x *= random.integers(256, size=x.shape, dtype=np.uint8) >= 256 * dropout * min(1, 0.2 + 2 * left)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), config_context(assume_finite=True):
-            mlp.set_params(learning_rate_init=0.003 * left**1.5, random_state=seed + done).fit(x, y)
-        advance(1 / ROUNDS)
-    return exported(mlp, classes, mean, scale)

@@ -15,7 +15,7 @@ PAIR_FEATURES = 26  # and then, for each piece, its labels' chances and its evid
 
 
 @inner
-def _joined(strokes: Indexes, rows: Indexes, i: int) -> bool:
+def joined(strokes: Indexes, rows: Indexes, i: int) -> bool:
     return bool(i > 0 and rows[i - 1] == rows[i] - 1 and strokes[rows[i - 1]] == strokes[rows[i]])
 
 
@@ -29,10 +29,10 @@ def smoothed(chances: Rows, strokes: Indexes, rows: Indexes, moves: Rows, power:
     ahead, seen = np.empty((count, labels), np.float32), np.empty((count, labels), np.float32)
     breaks, behind, carried = np.ones(count, np.float32), np.ones(labels, np.float32), np.ones(labels, np.float32)
     for i in range(count):
-        joined, total = _joined(strokes, rows, i), 0.0
+        linked, total = joined(strokes, rows, i), 0.0
         for k in range(labels):
-            seen[i, k], reached = (chances[i, k] + 1e-5) ** power, 0.0 if joined else 1.0
-            for j in range(labels * joined):
+            seen[i, k], reached = (chances[i, k] + 1e-5) ** power, 0.0 if linked else 1.0
+            for j in range(labels * linked):
                 reached += ahead[i - 1, j] * moves[j, k]
             ahead[i, k] = reached * seen[i, k]
             total += ahead[i, k]
@@ -46,14 +46,14 @@ def smoothed(chances: Rows, strokes: Indexes, rows: Indexes, moves: Rows, power:
             total += ahead[i, k]
         for k in range(labels):
             ahead[i, k] /= total
-        joined, total, same = _joined(strokes, rows, i), 0.0, 0.0
+        linked, total, same = joined(strokes, rows, i), 0.0, 0.0
         for j in range(labels):
-            behind[j] = 0.0 if joined else 1.0
-            for k in range(labels * joined):
+            behind[j] = 0.0 if linked else 1.0
+            for k in range(labels * linked):
                 behind[j] += moves[j, k] * carried[k]
-            if joined:
+            if linked:
                 total, same = total + ahead[i - 1, j] * behind[j], same + ahead[i - 1, j] * moves[j, j] * carried[j]
-        if joined:
+        if linked:
             breaks[i] = 1 - same / total
             for j in range(labels):
                 behind[j] /= total

@@ -1,4 +1,7 @@
-"""The sets of pieces that may be one symbol. `links` has the log odds that two are in one, and 0 if they are no pair."""
+"""The sets of pieces that may be one symbol.
+
+`links` has the log odds that two pieces are in one, and 0 if they are no pair.
+"""
 
 import numpy as np
 

@@ -6,36 +6,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...kernels.compiler import Indexes, Rows
+from ...kernels.compiler import Indexes, Reals, Rows
 from ...model import Network
 from ...symbols.candidates import Pieces, views_of
 from ...symbols.combined import Combined
 from ...symbols.sheet import Vocabulary
 from ..hand import Dice
-from ..perceptron import Batch, fit_stream
-from .lessons import Lesson
-from .variations import Taught, excerpt, redrawn, varied
+from .grafts import Stock
+from .learner import Batch, Learner
+from .lessons import Lesson, Marked
+from .variations import excerpt, redrawn, varied
 
-C = {
-    "segs": 5e6,
-    "pairs": 0.6e6,
-    "cands": 4.0e6,
-    "seg_h": (192, 96),
-    "cand_h": (192, 96),
-    "alpha": 0.01,
-    "drop": 0.08,
-    "reuse": 3,
-    "hands": 4,
-}
+SEGMENTS, PAIRS, CANDIDATES = 2_200_000, 300_000, 1_800_000  # examples that each network learns from, at an effort of 1
+ENOUGH = 500  # symbols; fewer are learned sooner
+HANDS = 4
 RIGHT, WRONG = 0.9, 0.78  # a candidate's overlap with a true symbol, above which it is one and below which it is none
 
 
-def _taught(lessons: Sequence[Lesson], vocabulary: Vocabulary, dice: Dice) -> Iterator[Taught]:
+def _taught(lessons: Sequence[Lesson], vocabulary: Vocabulary, grafting: float, dice: Dice) -> Iterator[Marked]:
+    stock = Stock(vocabulary, dice)
     while True:
-        yield varied(dice.choice(lessons), vocabulary, dice)
+        taught = varied(dice.choice(lessons), vocabulary, dice)
+        yield stock.grafted(taught) if dice.chance(grafting) else taught
 
 
-def _segments(taught: Taught, dice: Dice) -> Batch:
+def _segments(taught: Marked, dice: Dice) -> Batch:
     sheet, _, labels = taught
     # Long segments hold more of the ink, and there are many short ones.
     wanted = dice.shares(len(labels)) < 0.3 + abs(sheet.ends - sheet.starts) * 1.5
@@ -53,7 +48,7 @@ def _moves(lessons: Sequence[Lesson], vocabulary: Vocabulary) -> Rows:
     return np.asarray(counts / counts.sum(1)[:, None], np.float32)
 
 
-def _overlaps(pieces: Pieces, owners: Indexes) -> tuple[Rows, Rows]:
+def _overlaps(pieces: Pieces, owners: Indexes) -> tuple[Reals, Reals]:
     """The length of each object's ink in each piece, and in all. The last column is ink with no label."""
     lengths = abs(pieces.sheet.ends - pieces.sheet.starts) + 0.01
     inks = np.zeros((len(owners) + 1, owners.max() + 2))
@@ -62,7 +57,7 @@ def _overlaps(pieces: Pieces, owners: Indexes) -> tuple[Rows, Rows]:
     return inks[pieces.lasts + 1] - inks[pieces.firsts], inks[-1]
 
 
-def _object_labels(taught: Taught, vocabulary: Vocabulary) -> Indexes:
+def _object_labels(taught: Marked, vocabulary: Vocabulary) -> Indexes:
     """Each object's place in the labels; past the last for a loose one, and -1 for ink with no label."""
     _, owners, labels = taught
     found = np.full(owners.max() + 2, -1)
@@ -70,7 +65,7 @@ def _object_labels(taught: Taught, vocabulary: Vocabulary) -> Indexes:
     return found
 
 
-def _pairs(pieces: Pieces, taught: Taught, vocabulary: Vocabulary) -> Batch:
+def _pairs(pieces: Pieces, taught: Marked, vocabulary: Vocabulary) -> Batch:
     earlier, later, views = pieces.pairs()
     objects = _overlaps(pieces, taught[1])[0].argmax(1)
     labels = _object_labels(taught, vocabulary)[objects]
@@ -79,7 +74,7 @@ def _pairs(pieces: Pieces, taught: Taught, vocabulary: Vocabulary) -> Batch:
     return views[known], together[known].astype(np.int64)
 
 
-def _candidates(pieces: Pieces, taught: Taught, vocabulary: Vocabulary, pair: Network, dice: Dice) -> Batch:
+def _candidates(pieces: Pieces, taught: Marked, vocabulary: Vocabulary, pair: Network, dice: Dice) -> Batch:
     """The true symbols, the method's own proposals, and true symbols with a piece more or less."""
     inks, totals = _overlaps(pieces, taught[1])
     labels, none = _object_labels(taught, vocabulary), len(vocabulary.labels)
@@ -98,40 +93,24 @@ def _candidates(pieces: Pieces, taught: Taught, vocabulary: Vocabulary, pair: Ne
     right = overlaps.max(1) > WRONG + (RIGHT - WRONG) * dice.shares(len(masks))
     known = (answers >= 0) & (held[:, -1] < 0.3 * held.sum(1))
     # Finding the candidates is the slow part, so each is shown in several hands.
-    hands = [replace(pieces, sheet=redrawn(pieces.sheet, dice)) for _ in range(C["hands"] - 1)]
+    hands = [replace(pieces, sheet=redrawn(pieces.sheet, dice)) for _ in range(HANDS - 1)]
     views = np.concatenate([each.views(masks[known]) for each in (pieces, *hands)])
-    return views, np.tile(np.where(right, answers, none)[known], C["hands"])
+    return views, np.tile(np.where(right, answers, none)[known], HANDS)
 
 
 def fit(
     lessons: Sequence[Lesson], vocabulary: Vocabulary, seed: int, effort: float, advance: Callable[[float], object]
 ) -> Combined:
     """`advance` is told each share of the work that has been done."""
-    dice, labels = Dice(f"domain {seed}"), vocabulary.labels
+    dice, labels, moves = Dice(f"domain {seed}"), vocabulary.labels, _moves(lessons, vocabulary)
+    plenty = min(sum(len(lesson.symbol_sizes(vocabulary.loose)) for lesson in lessons) / ENOUGH, 1)
+    taught = _taught(lessons, vocabulary, 0.85 - 0.5 * plenty, dice)
+    learner = Learner(effort * max(plenty, 0.25), 0.5 - 0.45 * plenty, 0.3 - 0.15 * plenty, seed, advance)
 
-    def learn(
-        batches: Iterator[Batch], classes: tuple[str, ...], hidden: Sequence[int], count: float, share: float
-    ) -> Network:
-        return fit_stream(
-            batches,
-            classes,
-            hidden,
-            int(count * effort),
-            seed,
-            lambda done: advance(done * share),
-            C["alpha"],
-            C["drop"],
-            C["reuse"],
-        )
-
-    def gathered() -> Iterator[tuple[Pieces, Taught]]:
-        for taught in (excerpt(whole, dice) for whole in _taught(lessons, vocabulary, dice)):
-            if len((pieces := Pieces.of(taught[0], segment, moves, vocabulary.fixed)).firsts):
-                yield pieces, taught
-
-    moves = _moves(lessons, vocabulary)
-    segments = (_segments(taught, dice) for taught in _taught(lessons, vocabulary, dice))
-    segment = learn(segments, labels, C["seg_h"], C["segs"], 0.35)
-    pair = learn((_pairs(*each, vocabulary) for each in gathered()), ("apart", "together"), (48, 24), C["pairs"], 0.05)
-    candidates = (_candidates(*each, vocabulary, pair, dice) for each in gathered())
-    return Combined(vocabulary, segment, moves, pair, learn(candidates, (*labels, ""), C["cand_h"], C["cands"], 0.6))
+    segment = learner.fit((_segments(each, dice) for each in taught), labels, (192, 96), SEGMENTS, 0.4)
+    excerpts = (excerpt(each, dice) for each in taught)
+    pieces = ((Pieces.of(each.sheet, segment, moves, vocabulary.fixed), each) for each in excerpts)
+    pair = learner.fit((_pairs(*each, vocabulary) for each in pieces), ("apart", "together"), (48, 24), PAIRS, 0.1)
+    candidates = (_candidates(*each, vocabulary, pair, dice) for each in pieces)
+    candidate = learner.fit(candidates, (*labels, ""), (192, 96), CANDIDATES, 0.5)
+    return Combined(vocabulary, segment, moves, pair, candidate)

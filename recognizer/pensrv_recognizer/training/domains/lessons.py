@@ -2,19 +2,42 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
 from pensrv_protocol.ink import Sketch
 
 from ...board import Board
-from ...kernels.compiler import Indexes, Points, Rows
+from ...kernels.compiler import Flags, Indexes, Points, Rows
 from ...kernels.diagrams.segments import cut_each
 from ...kernels.plane import extent
 from ...model import load
 from ...symbols.evidence import Evidence, shape_of
 from ...symbols.sheet import Sheet, Vocabulary
+
+
+class Marked(NamedTuple):
+    """A sheet, with each segment's object and its place in the labels; both are -1 if it has none."""
+
+    sheet: Sheet
+    owners: Indexes
+    labels: Indexes
+
+    def at(self, rows: Indexes | Flags) -> Marked:
+        return Marked(Sheet._make(column[rows] for column in self.sheet), self.owners[rows], self.labels[rows])
+
+    @staticmethod
+    def joined(parts: Sequence[Marked]) -> Marked:
+        """One after another. A stroke that has lost some of its middle becomes two."""
+        sheets, owners, labels = zip(*parts)
+        sheet = Sheet._make(map(np.concatenate, zip(*sheets)))
+        lifts = (np.diff(sheet.strokes) != 0) | (abs(sheet.starts[1:] - sheet.ends[:-1]) > 0.08)
+        return Marked(
+            sheet._replace(strokes=np.append(0, lifts.cumsum())), np.concatenate(owners), np.concatenate(labels)
+        )
 
 
 @dataclass(frozen=True)
@@ -51,8 +74,16 @@ class Lesson:
             np.array([evidence(mark) for mark in marks]),
         )
 
-    def cut(self, vocabulary: Vocabulary) -> tuple[Sheet, Indexes, Indexes]:
-        """The whole sheet, with each segment's object and its place in the labels; both are -1 if it has none."""
+    @cached_property
+    def sizes(self) -> list[tuple[str, float]]:
+        """The label and the diagonal of each object that has ink."""
+        inks = ((label, self.points[self.owners == i]) for i, label in enumerate(self.labels))
+        return [(label, extent(ink)) for label, ink in inks if len(ink)]
+
+    def symbol_sizes(self, loose: Collection[str]) -> list[float]:
+        return [size for label, size in self.sizes if size and label not in loose]
+
+    def cut(self, vocabulary: Vocabulary) -> Marked:
         firsts, lasts = cut_each(self.points, self.offsets, vocabulary.unit)
         strokes = np.searchsorted(self.offsets, firsts, "right") - 1
         travelled = np.cumsum(np.abs(np.diff(self.points, prepend=0)) + 1e-9)
@@ -61,14 +92,13 @@ class Lesson:
         starts, ends = self.points[firsts] / vocabulary.unit, self.points[lasts] / vocabulary.unit
         everything, nothing = np.ones(len(strokes), bool), np.full(len(strokes), -1)
         sheet = Sheet(starts, ends, strokes, self.shapes[strokes], self.evidence[strokes], everything, nothing)
-        return sheet, owners, np.array([*places, -1])[owners]
+        return Marked(sheet, owners, np.array([*places, -1])[owners])
 
 
 def vocabulary_of(lessons: Sequence[Lesson], loose: Collection[str]) -> Vocabulary:
     """Raises ValueError if there is nothing to learn."""
-    inks = [(label, each.points[each.owners == i]) for each in lessons for i, label in enumerate(each.labels)]
-    sizes = [extent(ink) for label, ink in inks if label not in loose and len(ink)]
+    sizes = [size for each in lessons for size in each.symbol_sizes(loose)]
     if not sizes:
         raise ValueError("no object in these sketches has a symbol's label")
-    labels = tuple(sorted({label for label, ink in inks if len(ink)}))
+    labels = tuple(sorted({label for each in lessons for label, _ in each.sizes}))
     return Vocabulary(labels, frozenset(labels) & frozenset(loose), max(median(sizes), 4.0))

@@ -19,6 +19,7 @@ from ...symbols.domain import Domain
 from ...symbols.scoring import Score
 from ...symbols.sheet import Method, Vocabulary
 from . import combined, temporal
+from .layout import on_pages
 from .lessons import Lesson, vocabulary_of
 
 LOOSE = ("wire", "text")
@@ -98,8 +99,8 @@ def train(
 
     Raises ValueError if there is nothing to learn.
     """
-    everything = [each for each in (*sketches, *composed) if each.strokes]
-    count = sum(bool(each.strokes) for each in sketches)
+    real = on_pages([each for each in sketches if each.strokes])
+    everything, count = [*real, *composed], len(real)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool, threadpool_limits(1):
         half = len(everything) // 2
         others = pool.submit(_lessons, everything[half:])

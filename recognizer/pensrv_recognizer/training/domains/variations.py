@@ -1,24 +1,31 @@
 """A lesson as another hand might have drawn it."""
 
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 
 from ...kernels.compiler import Indexes, Points
 from ...symbols.sheet import Sheet, Vocabulary
 from ..hand import Dice, turned
-from .lessons import Lesson
+from .lessons import Lesson, Marked
 
-V = {"turn": 0.5, "warp": 1.0, "jitter": 1.0, "scale": 0.27, "blind": 0.25, "own": 1.0, "relift": 1.0, "shuffle": 0.3}
-Taught = tuple[Sheet, Indexes, Indexes]  # with each segment's object and its place in the labels
+USUAL = 0.35  # the chance that a sketch is first scaled to the usual size
+BLIND = 0.3  # that the board's shapes are hidden, so that the networks also learn to do without them
 
 
-def varied(lesson: Lesson, vocabulary: Vocabulary, dice: Dice) -> Taught:
+def varied(lesson: Lesson, vocabulary: Vocabulary, dice: Dice) -> Marked:
     unit, amount = vocabulary.unit, dice.uniform(0.2, 1.3)
+    if dice.chance(USUAL):
+        lesson = replace(
+            lesson, points=lesson.points * (unit / median(lesson.symbol_sizes(vocabulary.loose) or [unit]))
+        )
     z = _posed(_wobbled(_parts_moved(lesson, vocabulary, dice, amount), unit, dice, amount), dice)
     taught = _relifted(_reordered(replace(lesson, points=z).cut(vocabulary), dice), dice)
-    if dice.chance(V["blind"]):  # so that the networks also learn to do without the board's shapes
-        return taught[0]._replace(evidence=taught[0].evidence * 0, shapes=taught[0].strokes), *taught[1:]
+    if dice.chance(BLIND):
+        return taught._replace(
+            sheet=taught.sheet._replace(evidence=taught.sheet.evidence * 0, shapes=taught.sheet.strokes)
+        )
     return taught
 
 
@@ -44,8 +51,8 @@ def _parts_moved(lesson: Lesson, vocabulary: Vocabulary, dice: Dice, amount: flo
     z, unit = lesson.points, vocabulary.unit
     strokes = np.repeat(np.arange(len(lesson.shapes)), np.diff(lesson.offsets))
     fixed = np.array([label not in vocabulary.loose for label in lesson.labels] + [False])[lesson.owners]
-    moves = _each_bent(z, strokes, dice, 0.012 * unit * amount * V["jitter"], 0.035 * amount * V["jitter"])
-    moves += fixed * _each_bent(z, lesson.owners + 1, dice, 0, 0.05 * amount * V["own"])
+    moves = _each_bent(z, strokes, dice, 0.017 * unit * amount, 0.05 * amount)
+    moves += fixed * _each_bent(z, lesson.owners + 1, dice, 0, 0.08 * amount)
     moves /= np.sqrt(1 + abs(moves / (0.12 * unit)) ** 2)  # long strokes still meet what they met
     # Where a stroke passes from one object to the next, it follows without a jump.
     steps = np.diff(moves, prepend=0) * (np.diff(lesson.owners, prepend=0) != 0) * (np.diff(strokes, prepend=-1) == 0)
@@ -56,49 +63,48 @@ def _parts_moved(lesson: Lesson, vocabulary: Vocabulary, dice: Dice, amount: flo
 def _wobbled(z: Points, unit: float, dice: Dice, amount: float) -> Points:
     for wavelength in (0.5, 1, 1, 2, 2, 4):
         phase = (z * (dice.heading() * 6.3 / wavelength / unit)).real + dice.uniform(0, 7)
-        z = z + np.sin(phase.astype(np.float32)) * dice.offset(0.009 * wavelength**0.8 * unit * amount * V["warp"])
+        z = z + np.sin(phase.astype(np.float32)) * dice.offset(0.012 * wavelength**0.8 * unit * amount)
     return z
 
 
 def _posed(z: Points, dice: Dice) -> Points:
     """Upright is the likeliest pose, so that symbols which differ only by a turn stay apart."""
     z = z + z.conj() * dice.offset(0.055)
-    if dice.chance(V["turn"]):
+    if dice.chance(0.5):
         z = (z.conj() if dice.chance(0.5) else z) * 1j ** dice.randrange(4)
-    scale = np.exp(dice.gauss(0, V["scale"] * dice.choice((1, 1, 1, 2))))
+    scale = np.exp(dice.gauss(0, 0.27 * dice.choice((1, 1, 1, 2))))
     return np.asarray(z * (turned(dice.gauss(0, 0.05)) * scale))
 
 
-def _reordered(taught: Taught, dice: Dice) -> Taught:
+def _reordered(taught: Marked, dice: Dice) -> Marked:
     """Some strokes are drawn backwards, and some a little earlier or later."""
-    sheet, owners, labels = taught
+    sheet = taught.sheet
     count = int(sheet.strokes[-1]) + 1
     backwards = (dice.shares(count) < dice.choice((0, 0.15, 0.5)))[sheet.strokes]
-    late = dice.static(count, dice.spread(1, 8)).real * (dice.shares(count) < 0.4 * dice.chance(V["shuffle"]))
+    late = dice.static(count, dice.spread(1, 8)).real * (dice.shares(count) < 0.4 * dice.chance(0.3))
     times = (np.arange(count) + late)[sheet.strokes]
     order = np.lexsort((np.where(backwards, -1, 1) * np.arange(len(times)), times))
     starts, ends = np.where(backwards, sheet.ends, sheet.starts), np.where(backwards, sheet.starts, sheet.ends)
-    sheet = Sheet(*(column[order] for column in sheet._replace(starts=starts, ends=ends)))
-    return sheet, owners[order], labels[order]
+    return taught._replace(sheet=sheet._replace(starts=starts, ends=ends)).at(order)
 
 
-def _relifted(taught: Taught, dice: Dice) -> Taught:
+def _relifted(taught: Marked, dice: Dice) -> Marked:
     """The pen lifts at some more corners, and stays down across some small gaps."""
     sheet, owners, labels = taught
     ways, chance = sheet.ends - sheet.starts, dice.shares(len(owners) - 1)
     lifted = sheet.strokes[1:] != sheet.strokes[:-1]
     corner = (abs(np.angle(ways[1:] * ways[:-1].conj())) > 1.1) | (owners[1:] != owners[:-1])
-    more = corner & (chance < dice.choice((0, 0, 0.1, 0.4)) * V["relift"])
-    less = (abs(sheet.starts[1:] - sheet.ends[:-1]) < 0.08) & (chance > 1 - dice.choice((0, 0, 0.3)) * V["relift"])
-    return sheet._replace(strokes=np.append(0, np.cumsum(np.where(lifted, ~less, more)))), owners, labels
+    more = corner & (chance < dice.choice((0, 0, 0.1, 0.4)))
+    less = (abs(sheet.starts[1:] - sheet.ends[:-1]) < 0.08) & (chance > 1 - dice.choice((0, 0, 0.3)))
+    return Marked(sheet._replace(strokes=np.append(0, np.cumsum(np.where(lifted, ~less, more)))), owners, labels)
 
 
-def excerpt(taught: Taught, dice: Dice) -> Taught:
+def excerpt(taught: Marked, dice: Dice) -> Marked:
     """Open only the strokes around one place, as a pen-up does."""
-    sheet, owners, labels = taught
+    sheet = taught.sheet
     middles = (sheet.starts + sheet.ends) / 2
     gaps = np.full(sheet.strokes[-1] + 1, np.inf)
     np.minimum.at(gaps, sheet.strokes, abs(middles - dice.choice(middles.tolist())))
     reach = np.sort(gaps[sheet.strokes])[:150][-1]
     kept = gaps[sheet.strokes] <= reach + 1.5
-    return Sheet(*(c[kept] for c in sheet._replace(open=gaps[sheet.strokes] <= reach))), owners[kept], labels[kept]
+    return taught._replace(sheet=sheet._replace(open=gaps[sheet.strokes] <= reach)).at(kept)
