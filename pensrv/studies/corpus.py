@@ -7,7 +7,6 @@ import msgspec
 from msgspec.structs import replace
 
 from pensrv.catalogue import Catalogue
-from pensrv.studies.layout import on_pages
 from pensrv.studies.remote import office_of
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import Labelled, Sketch
@@ -37,8 +36,6 @@ def gather(
         for writer in sorted(set(writers) - {str(each.writer) for found in sources.values() for each in found}):
             raise Refused("not_found", f"no labelled sketch of these studies is by {writer!r:.80}")
         sources = {name: [each for each in found if str(each.writer) in writers] for name, found in sources.items()}
-    if not for_profile:
-        sources = {name: on_pages(found) for name, found in sources.items()}
     return sources | {f"session-{name}": [_of_session(catalogue, name, for_profile)] for name in sessions}
 
 

@@ -9,8 +9,8 @@ from kit import Wire, line, ring, run
 from lab import PASSWORD, TOKEN, Visitor, jsonl, labels_of
 
 from pensrv.cli import main
-from pensrv.studies.layout import on_pages
 from pensrv_protocol.ink import Labelled, Sketch, Stroke, bounds
+from pensrv_recognizer.training.domains.layout import on_pages
 
 
 def pensrv(*arguments, fails=False):

@@ -85,7 +85,9 @@ class Temporal:
         same_run = (other == one + 1) & (sheet.strokes[one] == sheet.strokes[other]) & (labels[one] == labels[other])
         joined = np.where(self.vocabulary.is_loose[labels[one]], same_run, objects[one] == objects[other])
         chances = np.pad(shares(totals), ((0, 0), (0, 1))).astype(np.float32)[objects]
-        return [Guess(group, chances[group].mean(0)) for group in np.split(opened, np.flatnonzero(~joined) + 1)]
+        return [
+            Guess(group.tolist(), chances[group].mean(0)) for group in np.split(opened, np.flatnonzero(~joined) + 1)
+        ]
 
     def arrays(self) -> Arrays:
         return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
