@@ -36,10 +36,10 @@ class Calibration(NamedTuple):
         return cls(*min(product([k / 20 for k in range(1, 41)], [k / 10 for k in range(-30, 31)]), key=loss))
 
     def ranked(self, chances: list[tuple[float, str]]) -> list[Interpretation]:
-        """`chances` fall. The alternatives share what the best label leaves, and stay below it."""
+        """`chances` are two or more, and fall. The alternatives share what the best label leaves, and stay below it."""
         best, label = chances[0]
         sure = 1 / (1 + math.exp(-self.slope * logit(best) - self.shift))
-        scale = min((1 - sure) / (1.0001 - best), sure / (best + 1e-9))
+        scale = min((1 - sure) / (1.0001 - best), sure / (chances[1][0] + 1e-9))
         found = [(sure, label), *[(chance * scale, other) for chance, other in chances[1:5] if chance * scale >= LEAST]]
         # Rounded down, so that the sum stays within 1.
         return [Interpretation(label, int(chance * 999.99) / 1000) for chance, label in found]

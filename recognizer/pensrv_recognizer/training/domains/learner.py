@@ -54,8 +54,10 @@ class Learner:
             left = 1 - done / ROUNDS
             x *= random.integers(256, size=x.shape, dtype=np.uint8) >= 256 * self.dropout * min(1, 0.2 + 2 * left)
             mlp.set_params(learning_rate_init=0.003 * left**1.5, batch_size=min(256, len(x)))
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                with config_context(assume_finite=True):
-                    mlp.set_params(random_state=self.seed + done).fit(x, y)
+            with (
+                warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+                config_context(assume_finite=True),
+            ):
+                mlp.set_params(random_state=self.seed + done).fit(x, y)
             self.advance(share / ROUNDS)
         return exported(mlp, classes, mean, scale)
