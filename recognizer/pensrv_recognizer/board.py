@@ -205,10 +205,10 @@ class Board:
         for tangle, level in self._tangles.refresh(unread):
             pieces = self._candidates.choose(tangle, level)
             for piece, sure in pieces:
-                group = piece if isinstance(piece, Group) else None
-                for mark in piece.marks if isinstance(piece, Group) else (piece,):
-                    if mark.group is not group or mark.sure != sure:
-                        self._note_group(mark, group, sure)
+                whole, marks = (piece, piece.marks) if isinstance(piece, Group) else (None, (piece,))
+                for mark in marks:
+                    if mark.group is not whole or mark.sure != sure:
+                        self._note_group(mark, whole, sure)
             chosen.append((tangle, level, pieces))
             yield
         if self._tutor:

@@ -30,6 +30,7 @@ class Setting(NamedTuple):
     joined: float  # the chance of being in one shape with one of them, by their pair
     worded: float  # in one word with one of them
     broken: float  # a part of a group that the board has chosen
+    swallowed: float  # such a group, and more
     written: float  # text, by the strokes' roles
     sure: float  # that the board is right about the least sure of the strokes that are not text
     group: Group | None  # the first stroke's
@@ -37,7 +38,8 @@ class Setting(NamedTuple):
 
 
 def setting_of(marks: tuple[Mark, ...]) -> Setting:
-    company, joined, worded, broken, written, sure, lettered = False, 0.0, 0.0, 0.0, 0.0, 1.0, True
+    joined = worded = broken = swallowed = written = 0.0
+    company, sure, lettered = False, 1.0, True
     inside = set(marks)
     for mark in marks:
         company = company or not (inside.issuperset(mark.earlier) and inside.issuperset(mark.later))
@@ -51,9 +53,11 @@ def setting_of(marks: tuple[Mark, ...]) -> Setting:
                     worded = max(worded, space * text * other.text)
         if mark.group and not inside.issuperset(mark.group.marks):
             broken = max(broken, mark.sure * mark.group.valid)
+        elif mark.group and len(mark.group.marks) < len(marks):
+            swallowed = max(swallowed, mark.sure * mark.group.valid)
         if mark.group or text <= 0.5:
             sure, lettered = min(sure, mark.sure), False
-    return Setting(company, joined, worded, broken, written / len(marks), sure, marks[0].group, lettered)
+    return Setting(company, joined, worded, broken, swallowed, written / len(marks), sure, marks[0].group, lettered)
 
 
 @dataclass(slots=True, eq=False)

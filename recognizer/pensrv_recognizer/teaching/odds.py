@@ -1,6 +1,6 @@
 """How likely it is that some strokes are what they resemble, and not what the board takes them for.
 
-Each figure is in log odds. Those for symbols are a rounded logistic regression on taught ink, alone and among diagrams
+Each figure is in log odds. Those for symbols began as a logistic regression on taught ink, alone and among diagrams
 and writing. Those for habits are set by hand.
 """
 
@@ -52,7 +52,7 @@ class Judge:
         return before != match.chances
 
     def _symbol(self, match: Match, like: Likeness, setting: Setting) -> float:
-        company, joined, worded, broken, written, *_ = setting
+        company, joined, worded, broken, swallowed, written, *_ = setting
         nearest = like.templates[0]
         odds = (
             2.5
@@ -62,7 +62,7 @@ class Judge:
             - 1.3 * _resized(match, like)
             - 0.5 * (len(match.marks) != len(nearest.drawings))
             + 2.3 * (len(match.marks) > 1)
-            + 1.3 * written * company
+            + (1.3 * written - 2.0 * swallowed) * company
             - (4.5 * joined + 5.0 * worded + 6.0 * broken)
         )
         if odds + AGREEING < FAINTEST:

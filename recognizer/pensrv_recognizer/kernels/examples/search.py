@@ -37,7 +37,7 @@ def _shortlist(listed: Indexes, likeness: Vector, glance: Vector, glances: Rows,
         for i in range(len(glance)):
             product += glance[i] * glances[example, i]
         if product > least:
-            at, least = count, max(least, product - MARGIN)
+            at, least = count, max(least, float(product) - MARGIN)
             while at and likeness[at - 1] < product:
                 listed[at], likeness[at] = listed[at - 1], likeness[at - 1]
                 at -= 1
