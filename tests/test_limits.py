@@ -14,7 +14,7 @@ from test_session import Member
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.frames import Frame, Opcode
 
-from pensrv.server import connection
+from pensrv.server import connection, pace
 from pensrv.sessions import hub, lane, memory
 from pensrv.sessions.library import Library
 from pensrv.sessions.session import Session
@@ -38,6 +38,7 @@ async def until(condition):
 async def test_busy_lanes_share_one_short_slice_a_turn_and_a_rested_one_starts_at_once(monkeypatch):
     now, steps = [0.0], []
     monkeypatch.setattr(lane, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(lane, "thread_time", lambda: now[0])
 
     def job(name, count):
         for _ in range(count):
@@ -46,7 +47,9 @@ async def test_busy_lanes_share_one_short_slice_a_turn_and_a_rested_one_starts_a
             yield
 
     for name in range(10):
-        lane.Lane().run(job(name, 100))
+        busy = lane.Lane()
+        busy.give_way()
+        busy.run(job(name, 100))
     pen = lane.Lane()
     await asyncio.sleep(0)
     steps.clear()
@@ -55,6 +58,10 @@ async def test_busy_lanes_share_one_short_slice_a_turn_and_a_rested_one_starts_a
     assert sorted(steps) == sorted([*range(10)] * 10)
     pen.run(job("pen", 10))
     assert steps[100:] == ["pen"] * 10
+    lane.Lane().run(job("new", 4))
+    for _ in range(3):
+        await asyncio.sleep(0)
+    assert steps.count("new") == 4  # it did not wait for the ten to have their turns
     await until(lambda: not any(lane._lines[asyncio.get_running_loop()]))
 
 
@@ -80,6 +87,19 @@ def test_a_flood_is_slowed_and_never_refused(join, pensrv_daemon):
     pensrv_daemon.call(release())
     raw.sendall(frame[sent % len(frame) :])
     assert [message["type"] for message in flooder.drain()] == ["update"] * (sent // len(frame) + 1)
+
+
+def test_a_torrent_of_bytes_is_paced_only_while_others_send(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(pace, "monotonic", lambda: now[0])
+    torrent, pen = pace.Pace(), pace.Pace()
+    assert all(torrent.rest_after(2**20) <= 0 for _ in range(100))
+    for _ in range(24):
+        assert pen.rest_after(200) <= 0
+        now[0] += max(torrent.rest_after(2**20), 0)
+    assert now[0] == 10
+    now[0] += 2
+    assert all(torrent.rest_after(2**20) <= 0 for _ in range(100))
 
 
 def test_connections_past_the_limit_are_told_so(join, monkeypatch):

@@ -156,7 +156,7 @@ async def test_a_lane_keeps_order_and_lets_other_lanes_run(monkeypatch):
     busy = lane.Lane()
     busy.run(job("long", 100))
     busy.run(job("behind it", 1))
-    lane.Lane().run(job("elsewhere", 1))
+    lane.Lane(credit=0.001).run(job("elsewhere", 1))
     assert done == ["elsewhere"]
     while len(done) < 3:
         await asyncio.sleep(0)

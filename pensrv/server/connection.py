@@ -15,6 +15,7 @@ from websockets.http11 import Request
 
 from pensrv import metrics
 from pensrv.server.access import Access
+from pensrv.server.pace import Pace
 from pensrv.server.wire import Wire
 from pensrv.sessions.hub import Hub
 from pensrv.sessions.lane import Lane
@@ -38,7 +39,9 @@ class Connection(asyncio.Protocol):
         self._name = ""
         self._seat: tuple[Room, Peer] | None = None
         self._lane = Lane()  # its own until the hello, so that strangers never queue in a session's
-        self._busy = self._paused = self._lost = False
+        self._busy = self._lost = False
+        self._pace = Pace()
+        self._pauses: set[str] = set()  # the reasons for back-pressure
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -52,9 +55,12 @@ class Connection(asyncio.Protocol):
     def data_received(self, data: bytes) -> None:
         self._wire.feed(data)
         self._start()
-        if self._busy and self._wire.full and not self._paused and not self._transport.is_closing():
-            self._paused = True  # back-pressure
-            self._transport.pause_reading()
+        if self._busy and self._wire.full:
+            self._lane.give_way()
+            self._pause("full")
+        if (seconds := self._pace.rest_after(len(data))) > 0 and "pace" not in self._pauses:
+            self._pause("pace")
+            asyncio.get_running_loop().call_later(seconds, self._resume, "pace")
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._lost = True
@@ -78,7 +84,7 @@ class Connection(asyncio.Protocol):
     def _start(self) -> None:
         if not self._busy:
             self._busy = True
-            self._lane.run(self._turn(), later=not self._seat)  # a crowd at the door comes in one by one
+            self._lane.run(self._turn())
 
     def _turn(self) -> Iterator[None]:
         """Deal with one message, then queue again behind the session's other clients."""
@@ -102,8 +108,17 @@ class Connection(asyncio.Protocol):
             yield from self._part()
             return
         self._busy = False
-        if self._paused and not self._transport.is_closing():
-            self._paused = False
+        if self._pauses:
+            self._resume("full")
+
+    def _pause(self, why: str) -> None:
+        if not self._pauses and not self._transport.is_closing():
+            self._transport.pause_reading()
+        self._pauses.add(why)
+
+    def _resume(self, why: str) -> None:
+        self._pauses.discard(why)
+        if not self._pauses and not self._transport.is_closing():
             self._transport.resume_reading()
 
     def _part(self) -> Iterator[None]:

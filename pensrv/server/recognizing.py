@@ -63,9 +63,9 @@ def routes(access: Access, new_board: NewBoard, hub: Hub) -> list[Route]:
         if posted.domain:
             board.use(await asyncio.to_thread(hub.library.domains.get, posted.domain))
         try:
-            return await result_of(_answer(board, posted), credit=0)  # a caller has no past that could earn it any
+            return await result_of(_answer(board, posted), credit=0)  # a caller has no past to have earned any in
         finally:
-            Lane(credit=0).run(oneshot.dismantle(board))
+            Lane().run(oneshot.dismantle(board))
 
     return [Route("/v1/recognize", recognize, methods=["POST"])]
 

@@ -4,13 +4,14 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Awaitable, Callable, Generator, Iterator
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 SLICE_SECONDS = 0.002  # nearly every pen-up ends within it
 SHORT_SLICE_SECONDS = 0.0002  # for a lane without credit: a small part of a pen-up
-CREDIT_SECONDS = 0.01
+CREDIT_SECONDS = 0.025
+DEBT_SECONDS = 0.05  # a lane that is halfway there has to give way
 CREDIT_RATE = 0.1  # seconds of work earned by a second of rest
 
 log = logging.getLogger(__name__)
@@ -19,10 +20,12 @@ log = logging.getLogger(__name__)
 class Lane:
     """Runs jobs one after another. A job that finds the lane free and in credit starts at once, with no task or wait.
 
-    Work spends credit, and only rest earns it. Without any, a lane still gets all the time that others leave.
+    Work spends credit, and only rest earns it. Lanes wait in three lines: those in credit, those that are new or
+    a little in debt, and those that give way. Each line gets one slice for each turn of the loop, so a pen waits
+    no longer for a thousand busy lanes than for one, and a busy lane gets all the time that others leave.
     """
 
-    def __init__(self, credit: float = SLICE_SECONDS) -> None:
+    def __init__(self, credit: float = 0) -> None:
         self._jobs: deque[Iterator[None] | asyncio.Future[None]] = deque()
         self._credit = credit
         self._rested = perf_counter()
@@ -57,20 +60,24 @@ class Lane:
         self.run(turn, urgent)
         return asyncio.create_task(held())
 
+    def give_way(self) -> None:
+        """Call it when far more work is on its way."""
+        self._credit = -DEBT_SECONDS
+
     def _wait(self, _: object = None) -> None:
         loop = asyncio.get_running_loop()
         if not (lines := _lines.get(loop)):
-            lines = _lines[loop] = deque(), deque()
-        line = lines[self._credit < SHORT_SLICE_SECONDS]
+            lines = _lines[loop] = deque(), deque(), deque()
+        line = lines[(self._credit < SHORT_SLICE_SECONDS) + (self._credit < -DEBT_SECONDS / 2)]
         line.append(self._work)
         if len(line) == 1:
             loop.call_soon(_serve, line)
 
     def _work(self) -> None:
-        began = perf_counter()
-        ended = self._work_until(began + min(max(self._credit, SHORT_SLICE_SECONDS), SLICE_SECONDS))
+        spent = thread_time()  # so that a lane does not pay for the time when the system ran something else
+        ended = self._work_until(perf_counter() + min(max(self._credit, SHORT_SLICE_SECONDS), SLICE_SECONDS))
         self._rested = perf_counter()
-        self._credit = max(self._credit - (self._rested - began), -CREDIT_SECONDS)
+        self._credit = max(self._credit - (thread_time() - spent), -DEBT_SECONDS)
         if isinstance(ended, asyncio.Future):
             ended.add_done_callback(self._wait)
         elif not ended:
@@ -98,12 +105,11 @@ class Lane:
         return True
 
 
-Line = deque[Callable[[], None]]  # each loop has one of lanes with credit, and one of those without
-_lines: WeakKeyDictionary[asyncio.AbstractEventLoop, tuple[Line, Line]] = WeakKeyDictionary()
+Line = deque[Callable[[], None]]
+_lines: WeakKeyDictionary[asyncio.AbstractEventLoop, tuple[Line, Line, Line]] = WeakKeyDictionary()
 
 
 def _serve(line: Line) -> None:
-    """One slice for each turn of the loop, so a pen waits no longer for a thousand busy lanes than for one."""
     try:
         line[0]()
     finally:
