@@ -303,9 +303,9 @@ def test_the_commands_teach_show_export_and_delete(daemon, request, tmp_path):
     (exported := tmp_path / "p.jsonl").write_text(run("profiles", "export", "p").stdout)
     run("teach", "copy", "--by", "label", "--most", 1, exported)
     assert [row.split()[:2] for row in run("profiles").stdout.splitlines()[1:]] == [["copy", "1"], ["p", "2"]]
-    assert best(json.loads(run("recognize", exported, "--profile", "copy", "--format", "jsonl").stdout.split()[0])) == [
-        "heart"
-    ]
+    assert best(
+        json.loads(run("recognize", exported, "--profile", "copy", "--format", "jsonl").stdout.splitlines()[0])
+    ) == ["heart"]
     assert best(pensrv.recognize([heart(70)], profile="p")) == ["heart"]
     bad = run("teach", "p", "x", write_sketches(tmp_path / "bad.jsonl", {"strokes": [line()]}, {"strokes": []}))
     assert bad.returncode and bad.stderr.count("\n") == 1 and "bad.jsonl: sketch 2" in bad.stderr
