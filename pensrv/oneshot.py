@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from pensrv.sessions.batches import BATCH
 from pensrv_protocol.codec import UNREADABLE, explain, from_numpy
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.ink import MAX_STROKES, Stroke
@@ -15,8 +16,6 @@ lazy from pensrv.domains import by_name_or_path
 lazy from pensrv.profiles.book import Book
 lazy from pensrv.profiles.loading import load_profile
 lazy from pensrv_clients.settings import load_settings
-
-BATCH = 500  # strokes; a board settles in short steps, but their sorts and sets grow with what is new
 
 
 def recognize(
@@ -65,18 +64,6 @@ def fill(board: Board, strokes: Iterable[Stroke]) -> Iterator[None]:
             yield from board.settle()
         yield
     yield from board.settle()
-
-
-def dismantle(board: Board) -> Iterator[None]:
-    """Free a board in small steps. Its parts refer to each other, so dropping it would free nothing for a long time."""
-    board.use(None)
-    for number, id in enumerate(list(board.marks), 1):
-        board.remove(id)
-        yield
-        if not number % BATCH or not board.marks:
-            yield from board.settle()
-            board.changes()
-    board.__dict__ = {"marks": {}, "shapes": {}}  # some of its parts hold its methods
 
 
 def reading(board: Board) -> Reading:

@@ -14,6 +14,7 @@ from pensrv import oneshot
 from pensrv.profiles import acts
 from pensrv.server.access import Access
 from pensrv.server.web import bearer, read_body
+from pensrv.sessions.batches import dismantle
 from pensrv.sessions.hub import Hub
 from pensrv.sessions.lane import Lane, result_of
 from pensrv_protocol.codec import JSON, UNREADABLE, explain
@@ -65,7 +66,7 @@ def routes(access: Access, new_board: NewBoard, hub: Hub) -> list[Route]:
         try:
             return await result_of(_answer(board, posted), credit=0)  # a caller has no past to have earned any in
         finally:
-            Lane().run(oneshot.dismantle(board))
+            Lane().run(dismantle(board))
 
     return [Route("/v1/recognize", recognize, methods=["POST"])]
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, S
 
 from msgspec.structs import asdict, replace
 
-from pensrv.oneshot import BATCH
 from pensrv.profiles.book import Lesson, checksum
+from pensrv.sessions.batches import BATCH
 from pensrv.sessions.lens import Lens
 from pensrv.sessions.library import Library
 from pensrv.sessions.steps import Change, Entry, Step, pack, size_of

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Generator, Iterator
 
-from pensrv.oneshot import dismantle
+from pensrv.sessions.batches import dismantle
 from pensrv.sessions.canvas import Canvas
 from pensrv.sessions.history import History
 from pensrv.sessions.library import Library

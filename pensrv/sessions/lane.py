@@ -20,14 +20,17 @@ log = logging.getLogger(__name__)
 class Lane:
     """Runs jobs one after another. A job that finds the lane free and in credit starts at once, with no task or wait.
 
-    Work spends credit, and only rest earns it. Lanes wait in three lines: those in credit, those that are new or
-    a little in debt, and those that give way. Each line gets one slice for each turn of the loop, so a pen waits
-    no longer for a thousand busy lanes than for one, and a busy lane gets all the time that others leave.
+    Work spends credit, and rest earns it; waiting only pays off debt.
+
+    Lanes wait in three lines: those in credit, those that are new or a little in debt, and those that give way. Each
+    line gets one slice for each turn of the loop, so a pen waits no longer for a thousand busy lanes than for one, and
+    a busy lane gets all the time that others leave.
     """
 
     def __init__(self, credit: float = 0) -> None:
         self._jobs: deque[Iterator[None] | asyncio.Future[None]] = deque()
         self._credit = credit
+        self._flooded = False
         self._rested = perf_counter()
 
     def run(self, job: Iterator[None] | asyncio.Future[None], urgent: bool = False, later: bool = False) -> None:
@@ -38,6 +41,7 @@ class Lane:
             self._jobs.append(job)
         if len(self._jobs) == 1:
             self._credit = min(self._credit + (perf_counter() - self._rested) * CREDIT_RATE, CREDIT_SECONDS)
+            self._rested = perf_counter()
             if later or self._credit < SHORT_SLICE_SECONDS:
                 self._wait()
             else:
@@ -61,8 +65,8 @@ class Lane:
         return asyncio.create_task(held())
 
     def give_way(self) -> None:
-        """Call it when far more work is on its way."""
-        self._credit = -DEBT_SECONDS
+        """Until it has nothing left to do. Call it when far more work is on its way."""
+        self._credit, self._flooded = -DEBT_SECONDS, True
 
     def _wait(self, _: object = None) -> None:
         loop = asyncio.get_running_loop()
@@ -74,10 +78,13 @@ class Lane:
             loop.call_soon(_serve, line)
 
     def _work(self) -> None:
+        if self._credit < 0 and not self._flooded:  # or a pen that once fell behind many floods would never catch up
+            self._credit = min(self._credit + (perf_counter() - self._rested) * CREDIT_RATE, 0)
         spent = thread_time()  # so that a lane does not pay for the time when the system ran something else
         ended = self._work_until(perf_counter() + min(max(self._credit, SHORT_SLICE_SECONDS), SLICE_SECONDS))
         self._rested = perf_counter()
         self._credit = max(self._credit - (thread_time() - spent), -DEBT_SECONDS)
+        self._flooded &= bool(self._jobs)
         if isinstance(ended, asyncio.Future):
             ended.add_done_callback(self._wait)
         elif not ended:

@@ -1,4 +1,4 @@
-"""Where a session finds the domains and profiles that it names, and the memory that it shares."""
+"""Where a session finds the domains and profiles that it names, and what it shares with the others."""
 
 import asyncio
 from collections.abc import Generator
@@ -7,7 +7,7 @@ from pensrv.domains import Domains
 from pensrv.journal.base import JournalError
 from pensrv.profiles.book import Book
 from pensrv.profiles.store import Profiles
-from pensrv.sessions.lane import awaited
+from pensrv.sessions.lane import Lane, awaited
 from pensrv.sessions.memory import Memory
 from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import check_name
@@ -24,6 +24,7 @@ class Library:
         self.domains = domains or Domains()
         self.books: dict[str, Book] = {}
         self.memory = Memory()
+        self.spare = Lane()  # for work that nobody waits for yet
 
     def domain(self, name: str) -> Generator[None, None, Domain]:
         yield

@@ -56,7 +56,8 @@ class Room:
         self.listeners: dict[Peer, Callable[[], None]] = {}  # each with how to hang up on it
         self._new_document: Callable[[], Document] = lambda: Document(new_board(), library)
         self._reports = Lane()  # apart, so that `saved` waits for no edit
-        self._warming: Lane | None = None
+        self._warming = False
+        self._spare = library.spare
         self._ticking = False
         self._confirming = True
         self.lane.hold(self._load)
@@ -164,7 +165,7 @@ class Room:
             document = self._new_document()
             fault = Refused("storage", f"the session cannot be read from the journal: {error}")
         self.session.adopt(document, fault)
-        self._warming, self._confirming = None, False
+        self._warming = self._confirming = False
         if document.canvas.lens.stale:
             self.lane.run(self.adapt())
 
@@ -188,10 +189,13 @@ class Room:
             await self.reload()
 
     def _warm(self) -> None:
-        """Read the ink beside the lane, so that the board is ready for the first pen-up and no `hello` waits."""
+        """Read the ink beside the lane, so that the board is ready for the first pen-up and no `hello` waits.
+
+        Sessions do this one at a time. One whose pen is waiting takes the work into its own lane, and so goes first.
+        """
         if not self._warming:
-            self._warming = Lane()
-            self._warming.run(self.session.reread())
+            self._warming = True
+            self._spare.run(self.session.reread())
 
     def _report(self, news: int | Refused) -> None:
         self._reports.run(self.session.report(news))
