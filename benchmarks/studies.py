@@ -6,6 +6,7 @@ A turn is the processor time of the daemon's thread between two runs of a task t
 """
 
 import asyncio
+import gc
 import json
 import random
 import re
@@ -50,6 +51,7 @@ def sketch_file(seed: int) -> bytes:
 
 
 def report(name: str, act: Callable[[], httpx.Response]) -> httpx.Response:
+    gc.collect()  # or the daemon's thread would free this client's large bodies
     turns.clear()
     start, response = time.perf_counter(), act()
     assert not response.is_error, response.text

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -53,7 +53,7 @@ class Library:
         return _find(await self._index.read(), id)
 
     def table(self, id: str) -> Table[Data]:
-        table = self._tables.pop(id, None) or Table(self._journal, f"study.{id}", Data, _count)
+        table = self._tables.pop(id, None) or Table(self._journal, f"study.{id}", Data, counted=("samples", "votes"))
         while len(self._tables) >= MEMORY_TABLES or sum(each.size for each in self._tables.values()) > MEMORY_BYTES:
             del self._tables[next(iter(self._tables))]
         self._tables[id] = table
@@ -143,19 +143,24 @@ class Library:
         await self.table(study.id).change(decide, wipe=True)
         await self._note_uploads(study)
 
-    async def snapshot(self, study: Study, revision: str | None = None) -> list[bytes]:
+    async def snapshot(self, study: Study, revision: str | None = None) -> AsyncIterator[bytes]:
         """The records that a download is made from."""
         if revision is None:
-            return await _packed(study, await self.data(study))
-        log = _log_of(await self.table(study.id).read(), revision)
-        if not (records := [record async for _, record in self._journal.read(log)]):
+            async for record in _packed(study, await self.data(study)):
+                yield record
+            return
+        data = await self.table(study.id).read()
+        log, missing = _log_of(data, revision), data.revisions[revision].size
+        async for _, record in self._journal.read(log):
+            missing -= len(record)
+            yield record
+        if missing:  # it went while it was being read
             raise Refused("not_found", f"revision {revision} was deleted")
-        return records
 
     async def freeze(self, study: Study, note: str) -> None:
         data = await self.data(study)
         samples = list(data.samples.values())
-        records = await _packed(study, data)
+        records = [record async for record in _packed(study, data)]
         kept = sum([not sample.left_out async for sample in paced(samples)])
         log, size = f"revision.{study.id}-{secrets.token_hex(6)}", sum(map(len, records))
 
@@ -191,10 +196,6 @@ def _find(index: Index, id: str) -> Study:
     return index.studies[id]
 
 
-def _count(data: Data) -> int:
-    return len(data.samples) + len(data.votes)
-
-
 def _log_of(data: Data, number: str) -> str:
     if number not in data.revisions:
         raise Refused("not_found", f"this study has no revision {number:.20}")
@@ -209,6 +210,6 @@ def _removals(data: Data, doomed: Callable[[Sample], bool]) -> Iterator[Row]:
             yield from (("samples", id, None), ("ink", id, None))
 
 
-async def _packed(study: Study, data: Data) -> list[bytes]:
+def _packed(study: Study, data: Data) -> AsyncIterator[bytes]:
     rows = rows_of(replace(data, pictures={}, revisions={}, study={study.id: study}))
-    return [record async for record in paced(pack(rows, fresh=True))]
+    return paced(pack(rows, fresh=True))

@@ -51,7 +51,7 @@ class Office:
     async def export(self, id: str, revision: str | None, form: str) -> IO[bytes]:
         if form not in FORMATS:
             raise Refused("bad_message", f"there is no format {form!r:.40}; the formats are {', '.join(FORMATS)}")
-        return await worker.download(await self.library.snapshot(await self.library.study(id), revision), form)
+        return await worker.download(self.library.snapshot(await self.library.study(id), revision), form)
 
     async def members(self) -> list[Member]:
         owners = [study.owner for study in await self.library.studies()]

@@ -3,13 +3,15 @@
 import asyncio
 import random
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain
+from typing import Any
 
 import msgspec
 
 from pensrv.journal.base import Append, Journal, JournalError, Overtaken, Summary
 from pensrv.studies.pace import paced
-from pensrv.studies.rows import ROW_BYTES, Row, Rows, pack, rows_of
+from pensrv.studies.rows import ROW_BYTES, Row, Rows, pack
 from pensrv_protocol.errors import Refused
 
 TRIES = 10
@@ -20,14 +22,14 @@ SLACK_BYTES = 2**18  # a small log is not worth compacting
 class Table[S: msgspec.Struct]:
     """Memory only ever holds what the journal has. Other daemons may write the same log.
 
-    `count` gives the number that the journal's list of logs shows for this one.
+    The journal's list of logs shows how many rows the `counted` fields have.
     """
 
-    def __init__(self, journal: Journal, name: str, kind: type[S], count: Callable[[S], int] = lambda _: 0) -> None:
+    def __init__(self, journal: Journal, name: str, kind: type[S], counted: Collection[str] = ()) -> None:
         self._journal = journal
         self._name = name
         self._kind = kind
-        self._count = count
+        self._counted = counted
         self._rows = Rows(kind)
         self._last: int | None = None  # None while memory may differ from the log
         self._lock = asyncio.Lock()
@@ -83,11 +85,18 @@ class Table[S: msgspec.Struct]:
 
     async def _store(self, rows: list[Row], wipe: bool) -> None:
         after, self._last = self._last or 0, None
-        following = await self._with(rows)
+        state = self._rows.state
+        changed = {name: dict[str, Any]() for name in state.__struct_fields__}
+        async for name, key, value in paced(rows):
+            changed[name][key] = value
+        count = sum(len(getattr(state, name)) for name in self._counted)
+        for name in self._counted:
+            async for key, value in paced(changed[name].items()):
+                count += (value is not None) - (key in getattr(state, name))
         records = changes = [record async for record in paced(pack(rows))]
         if compact := wipe or self._rows.logged > 2 * self.size + SLACK_BYTES:
-            records = [record async for record in paced(pack(rows_of(following), fresh=True))]
-        summary = Summary(self._name, 0, self._count(following), time.time())
+            records = [record async for record in paced(pack(_overlaid(state, changed), fresh=True))]
+        summary = Summary(self._name, 0, count, time.time())
         last = await self._journal.append(Append(summary, after, records, replace=compact))
         async for record in paced(changes):
             self._rows.feed(record)
@@ -95,11 +104,11 @@ class Table[S: msgspec.Struct]:
             self._rows.logged = self.size
         self._last = last
 
-    async def _with(self, rows: list[Row]) -> S:
-        """The state as it will be. It shares the fields that the rows leave alone."""
-        fields = {name: dict(getattr(self._rows.state, name)) for name in {name for name, _, _ in rows}}
-        async for name, key, value in paced(rows):
-            fields[name][key] = value
-            if value is None:
-                del fields[name][key]
-        return msgspec.structs.replace(self._rows.state, **fields)
+
+def _overlaid(state: msgspec.Struct, changed: dict[str, dict[str, Any]]) -> Iterator[Row]:
+    """The state's rows as they will be, in their order. Copying a large state would hold the loop."""
+    for name, new in changed.items():
+        old = getattr(state, name)
+        for key in chain(old, (key for key in new if key not in old)):
+            if (value := new.get(key, old.get(key))) is not None:
+                yield name, key, value

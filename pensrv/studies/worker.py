@@ -9,12 +9,12 @@ import logging
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterable, Iterator
 from typing import IO
 
 from pensrv.exports.printable import printable
 from pensrv.studies.data import Data
-from pensrv.studies.pace import paced
+from pensrv.studies.pace import closed_in_a_thread, paced
 from pensrv.studies.rows import Rows, pack
 from pensrv_protocol.errors import Refused
 lazy from pensrv.studies import downloads, uploads
@@ -24,24 +24,21 @@ REFUSED = 65
 PATIENCE_SECONDS = 300
 
 
-async def download(records: list[bytes], form: str) -> IO[bytes]:
-    """A temporary file, for the caller to close. It uses up the records."""
-    file = await asyncio.to_thread(_run, _framed(records), "out", form)
-    async for _ in paced(range(len(records))):
-        records.pop()  # freeing them all at once would hold the loop
-    return file
+async def download(records: AsyncIterable[bytes], form: str) -> IO[bytes]:
+    """A temporary file, for the caller to close."""
+    return await _convert((_framed(record) async for record in records), "out", form)
 
 
 async def upload(file: bytes | bytearray, name: str) -> Data:
     rows = Rows(Data)
-    with await asyncio.to_thread(_run, [file], "in", name) as output:
+    async with closed_in_a_thread(await _convert(paced([file]), "in", name)) as output:
         async for record in paced(_unframed(output)):
             rows.feed(record)
     return rows.state
 
 
-def _framed(records: Iterable[bytes]) -> Iterator[bytes]:
-    return (len(record).to_bytes(4) + record for record in records)
+def _framed(record: bytes) -> bytes:
+    return len(record).to_bytes(4) + record
 
 
 def _unframed(file: IO[bytes]) -> Iterator[bytes]:
@@ -49,18 +46,23 @@ def _unframed(file: IO[bytes]) -> Iterator[bytes]:
         yield file.read(int.from_bytes(length))
 
 
-def _run(pieces: Iterable[bytes | bytearray], *arguments: str) -> IO[bytes]:
-    command = [sys.executable, "-P", "-m", __name__, *arguments]  # -P: no imports from the current folder
+async def _convert(pieces: AsyncIterable[bytes | bytearray], *arguments: str) -> IO[bytes]:
     try:
-        with tempfile.TemporaryFile() as given:
-            given.writelines(pieces)
-            given.seek(0)
-            output = tempfile.TemporaryFile()  # noqa: SIM115
-            status = subprocess.run(command, stdin=given, stdout=output, timeout=PATIENCE_SECONDS).returncode
+        async with closed_in_a_thread(tempfile.TemporaryFile()) as given:
+            async for piece in pieces:
+                await asyncio.to_thread(given.write, piece)
+            return await asyncio.to_thread(_run, given, *arguments)
     except subprocess.TimeoutExpired:
         raise Refused("timeout", f"the file took over {PATIENCE_SECONDS} seconds to convert") from None
     except OSError as error:
-        raise Refused("storage", f"the file could not be converted: {error.strerror}") from None
+        raise Refused("storage", f"the file could not be converted: {error.strerror or error}") from None
+
+
+def _run(given: IO[bytes], *arguments: str) -> IO[bytes]:
+    command = [sys.executable, "-P", "-m", __name__, *arguments]  # -P: no imports from the current folder
+    given.seek(0)
+    output = tempfile.TemporaryFile()  # noqa: SIM115
+    status = subprocess.run(command, stdin=given, stdout=output, timeout=PATIENCE_SECONDS).returncode
     output.seek(0)
     if not status:
         return output
@@ -81,7 +83,7 @@ def main(direction: str, argument: str) -> int:
     except BadFile as why:
         out.write(printable(why).encode())
         return REFUSED
-    out.writelines(_framed(records))
+    out.writelines(map(_framed, records))
     return 0
 
 

@@ -14,9 +14,13 @@ from lab import PASSWORD, PNG, Lab, labels_of
 from stores import _back_end, both, opened, servers  # noqa: F401
 
 from pensrv.journal.base import JournalError, Unreachable
+from pensrv.journal.sqlite import READ_ROWS
 from pensrv.studies.data import Data
+from pensrv.studies.design import Design, Study
+from pensrv.studies.library import Library
 from pensrv.studies.rows import PIECE_BYTES, Rows, pack
 from pensrv.studies.table import Table
+from pensrv_protocol.errors import Refused
 
 FIXTURE = Path(__file__).with_name("studies-1.sql")
 
@@ -65,6 +69,29 @@ async def test_a_log_does_not_grow_with_what_was_replaced(tmp_path):
             await table.change(setting("a", bytes([number]) * 50_000))
         assert sum([len(record) async for _, record in journal.read("kind.a")]) < 500_000
         assert await Table(journal, "kind.a", Data).read() == await table.read()
+
+
+@pytest.mark.parametrize("wipe", [False, True])
+async def test_a_log_keeps_the_order_and_count_of_its_rows(tmp_path, wipe):
+    async with opened(tmp_path) as journal:
+        table = Table(journal, "kind.a", Data, counted=["ink"])
+        await table.change(lambda _: [("ink", key, b"old") for key in "abc"])
+        rows = [("ink", "d", b""), ("ink", "a", b"new"), ("ink", "b", None), ("ink", "z", None), ("pictures", "p", b"")]
+        await table.change(lambda _: rows, wipe=wipe)
+        stored = await Table(journal, "kind.a", Data).read()
+        assert list(stored.ink.items()) == [("a", b"new"), ("c", b"old"), ("d", b"")]
+        assert [each.strokes for each in await journal.summaries("kind")] == [3]
+
+
+async def test_a_revision_deleted_while_it_is_read_gives_no_partial_download(tmp_path):
+    async with opened(tmp_path) as journal:
+        library, study = Library(journal), Study("ann", Design("Large"))
+        await library.table(study.id).change(lambda _: [("ink", str(n), bytes(PIECE_BYTES)) for n in range(READ_ROWS)])
+        await library.freeze(study, "")
+        await anext(records := library.snapshot(study, "1"))
+        await library.delete_revision(study, "1")
+        with pytest.raises(Refused, match="revision 1 was deleted"):
+            [record async for record in records]
 
 
 @pytest.mark.parametrize("lands", [False, True])

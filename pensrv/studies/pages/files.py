@@ -14,6 +14,7 @@ from pensrv.server.files import MAX_FILE_BYTES
 from pensrv.server.web import CHUNK_BYTES, json_response, read_body
 from pensrv.studies import worker
 from pensrv.studies.formats import FORMATS
+from pensrv.studies.pace import closed_in_a_thread
 from pensrv.studies.pages.site import Pages
 from pensrv.studies.pages.visit import Visit, go
 from pensrv_protocol.errors import Refused
@@ -36,8 +37,9 @@ class Download(StreamingResponse):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            with self._file, suppress(TimeoutError):
-                await asyncio.wait_for(super().__call__(scope, receive, send), SENDING_SECONDS)
+            async with closed_in_a_thread(self._file):
+                with suppress(TimeoutError):  # Starlette's own call would import anyio's back end, on the loop
+                    await asyncio.wait_for(self.stream_response(send), SENDING_SECONDS)
         finally:
             self._ended()
 
