@@ -1,5 +1,6 @@
 """`pensrv evaluate`."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,17 @@ lazy from pensrv_recognizer.training.domains.recipe import LOOSE, symbols_of
 
 METHODS = ("combined", "temporal")
 
+
+def _number(context: click.Context, option: click.Parameter, value: float) -> float:
+    if math.isnan(value):  # which passes any range
+        raise click.BadParameter("nan is not a number")
+    return value
+
+
 seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
-effort = click.option("--effort", type=click.FloatRange(0, 10), default=1.0, show_default=True, help="Scales the work.")
+effort = click.option(
+    "--effort", type=click.FloatRange(0, 10), default=1.0, callback=_number, show_default=True, help="Scales the work."
+)
 method = click.option("--method", type=click.Choice(METHODS), default=METHODS[0], show_default=True)
 loose = click.option("--loose", multiple=True, metavar="LABEL", help="It has no fixed form, like wire and text.")
 skip_writer = click.option("--skip-writer", multiple=True, metavar="NAME", help="Leave this writer's sketches out.")

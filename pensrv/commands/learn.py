@@ -11,6 +11,7 @@ lazy from tqdm import tqdm
 from pensrv.commands import evaluate, options
 from pensrv.exports.printable import printable
 lazy from pensrv.commands.labelled import check_present, diagrams, labelled
+lazy from pensrv_protocol.messages import is_name
 lazy from pensrv_recognizer import model
 lazy from pensrv_recognizer.symbols.domain import save
 lazy from pensrv_recognizer.training.composers import compose
@@ -88,6 +89,8 @@ def domain(
 
     The daemon offers the model as NAME once it is in its state folder as domains/NAME.npz.
     """
+    if output.parent.name == "domains" and not (output.suffix == ".npz" and is_name(output.stem)):
+        raise click.UsageError(f"{output}: a daemon offers only NAME.npz, with a NAME of 1 to 64 of A-Za-z0-9_-")
     if not files and not kind:
         raise click.UsageError("give labelled FILES, or --compose")
     if not kind:

@@ -160,6 +160,9 @@ def test_bad_labels_are_named(tmp_path, thing, cause):
     [
         ("train domain --output m.npz", "give labelled FILES"),
         ("train domain s.jsonl --output no/m.npz", "no such folder"),
+        ("train domain s.jsonl --output domains/pumps", "a daemon offers only NAME.npz"),
+        ("train domain s.jsonl --output domains/pumps.v2.npz", "a daemon offers only NAME.npz"),
+        ("train domain s.jsonl --output m.npz --effort nan", "'--effort': nan is not a number"),
         ("train domain s.jsonl --output s.jsonl", "replaces only a model"),
         ("train domain s.jsonl --output m.npz --composed 5", "--composed goes with --compose"),
         ("train domain s.jsonl --output m.npz --loose pipe", "--loose pipe: no object has this label"),
