@@ -7,6 +7,9 @@ from desk import until
 from plain_ink import box, ring, shaken, through
 from schematic import circuit, leaded_resistor
 
+from pensrv.exports.gates import GATES
+from pensrv.exports.spice import ELEMENTS
+
 MARKUP = "<img src=x id=injected>"
 LEAD = leaded_resistor(400 + 300j)
 AROUND_THE_BODY = box(518 + 260j, 84 + 80j)
@@ -154,6 +157,16 @@ def test_exports_are_offered_where_they_fit(desk):
     filename, netlist = download(labelled_circuit(desk.choose("Circuit")), "SPICE")
     assert filename == "s.cir"
     assert sorted(line[0] for line in netlist.splitlines() if line[:1].isupper()) == list("CDIRRV")
+
+
+@pytest.mark.parametrize(("export", "labels"), [("SPICE", ELEMENTS), ("Verilog", GATES)])
+def test_any_label_that_an_export_writes_offers_it(desk, export, labels):
+    stroke = desk.choose("Blank").send(LEAD)
+    offered = desk.page.locator("#diagram-exports button:not([hidden])").all_text_contents
+    for label in labels:
+        desk.ask(f"board.session.correctSymbol({stroke}, '{label}')")
+        colour(desk, label)
+        assert export in offered(), label
 
 
 def test_a_refused_export_says_why(desk):

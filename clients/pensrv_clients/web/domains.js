@@ -9,8 +9,8 @@ import { swatch } from "./readings.js";
 const RECOUNT_MS = 200;
 /** An export fits any domain with one of these labels, so also one that a user trained. @type {Record<string, string[]>} */
 const NEEDS = {
-  spice: ["resistor", "capacitor", "battery", "diode", "voltage_source"],
-  verilog: ["and", "or", "not", "nand", "nor", "xor"],
+  spice: "resistor capacitor inductor battery voltage_source ac_source current_source diode bjt jfet".split(" "),
+  verilog: "and or xor nand nor xnor not buf".split(" "),
   mermaid: ["arrow"],
 };
 const HINTS = {
