@@ -4,6 +4,7 @@ import asyncio
 import math
 import multiprocessing
 import re
+import socket
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -38,6 +39,8 @@ class Abuser:
         """Send them as fast as the daemon takes them. It ends at the first answer after the last."""
         reader, writer = await asyncio.open_connection(*self.served.address)
         with closing(writer):
+            # Filling megabytes of buffers would take the processor from the daemon, and not test it.
+            writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 2**16)
             request, hello = greeting(self.served, session, ink=True)
             writer.write(request)
             await reader.readuntil(b"\r\n\r\n")

@@ -9,6 +9,7 @@ SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1
 
 connections = Gauge("pensrv_connections", "Open websockets", registry=REGISTRY)
 sessions = Gauge("pensrv_sessions", "Sessions in memory", registry=REGISTRY)
+ink = Gauge("pensrv_ink_bytes", "Memory for ink, as its limit counts it", registry=REGISTRY)
 messages = Counter("pensrv_messages", "Messages from clients, feeds and tablets", registry=REGISTRY)
 errors = Counter("pensrv_errors", "Messages that a session refused", ["code"], registry=REGISTRY)
 pen_ups = Histogram("pensrv_pen_up_seconds", "Work on a pen-up", buckets=SECONDS, registry=REGISTRY)

@@ -39,6 +39,7 @@ def make_app(access: Access, new_board: NewBoard, hub: Hub, more: Sequence[BaseR
     async def scrape(request: Request) -> Response:
         access.check_owner(bearer(request))
         metrics.sessions.set(len(hub.rooms))
+        metrics.ink.set(hub.library.memory.used)
         metrics.unsaved.set(hub.shelf.unsaved)
         return Response(generate_latest(metrics.REGISTRY), media_type=CONTENT_TYPE_LATEST)
 
