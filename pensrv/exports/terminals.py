@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pensrv.exports.bearings import TINY, Points, View, diagonal, length, middle, unit
+from pensrv.exports.bearings import TINY, Form, Points, View, diagonal, length, middle, unit
 from pensrv.exports.wiring import Contact, Part
 
 
@@ -107,7 +107,16 @@ def _three(part: Part, view: View) -> list[list[Contact]]:
     return pins
 
 
+def _without_envelope(part: Part) -> Form:
+    """Textbooks put a transistor in a circle, which tells nothing of its direction and would pass for a bar."""
+    ring, *rest = sorted(part.wiring.runs(part.id), key=length, reverse=True)
+    radii = abs(part.form.runs[0] - middle(ring))
+    enclosed = rest and _ringed(part) and radii.std() < 0.15 * radii.mean() and diagonal(ring) > 0.7 * part.form.size
+    return Form(rest) if enclosed else part.form
+
+
 def _transistor(part: Part) -> View:
+    part.form = _without_envelope(part)
     found = ((*_barred(part, way), bias) for way, bias in part.ways.items())
     return max(found, key=lambda each: each[0] + 3 * each[2])[1]
 

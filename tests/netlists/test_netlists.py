@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from kit import PATIENCE, program, ring, run, write_sketches
 from msgspec import to_builtins
-from pencil import Pencil
+from pencil import SYMBOLS, Pencil, arc
 from playwright.sync_api import sync_playwright
 from schematics import circuit, flowchart, logic, spice_parts, verilog_parts
 
@@ -96,6 +96,21 @@ def loop(*names, ground=True, turn=1):
 )
 def test_ngspice_finds_the_operating_point(pencil, expected):
     assert volts(pencil.page()) == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize("name", ["bjt npn", "bjt pnp", "jfet njf"])
+def test_a_circle_around_a_transistor_changes_nothing(monkeypatch, name):
+    def netlist(seed):
+        pencil = Pencil(seed, slop=0.3, turned=True)
+        ends = [pencil.symbol("resistor", at, way)[1][0] for at, way in ((-3j, -1j), (-3, -1), (3j, 1j))]
+        for pin, end in zip(pencil.symbol(name, 0)[1], ends):
+            pencil.stroke((pencil.new("wire"), [pin, end]))
+        return [line.partition(";")[0] for line in written(pencil.page(), "spice").splitlines()]
+
+    bare = list(map(netlist, range(8)))
+    strokes, pins = SYMBOLS[name]
+    monkeypatch.setitem(SYMBOLS, name, ([*strokes, arc(-0.2, 0.62)], pins))
+    assert list(map(netlist, range(8))) == bare
 
 
 def test_unconnected_and_shorted_parts_still_load():
