@@ -82,6 +82,14 @@ def test_arrows_are_followed_into_one_another_and_words_label_what_they_are_by()
         assert {numbers[each.id]: numbers[each.of] for each in page.reading.symbols if each.of} == words
 
 
+def test_the_last_bend_of_a_line_with_no_head_is_no_head():
+    pencil = Pencil(0, slop=0.1)
+    start, end = pencil.symbol("decision", 2j)[1][1], pencil.symbol("process", 0)[1][1]
+    pencil.stroke((pencil.new("arrow"), [start, start + 1.5, end + 1.5, end]))
+    numbers = pencil.numbers(page := pencil.page())
+    assert [(numbers.get(each.from_), numbers.get(each.to)) for each in page.reading.symbols if each.to] == [(0, 1)]
+
+
 @pytest.mark.parametrize("kind", [circuit, logic, flowchart])
 def test_nets_come_out_right_from_a_sloppy_hand(kind):
     assert sum(right(kind, Pencil(seed, turned=kind is not flowchart)) for seed in range(30)) >= 28
