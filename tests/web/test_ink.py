@@ -31,6 +31,14 @@ def test_ink_shows_at_once_and_snaps_at_pen_up(desk):
     assert desk.settle().pixel(TOP)[3] > 200
 
 
+def test_ink_that_has_only_its_corners_keeps_them(desk):
+    corners = np.array([400 + 300j, 700 + 300j, 700 + 500j, 400 + 500j])
+    desk.send(corners)
+    desk.page.keyboard.press("i")
+    assert desk.settle().labels == ["ink"]
+    assert all(desk.pixel(z)[3] > 200 for z in (*corners, 660 + 300j, 700 + 400j))
+
+
 def test_a_sure_preview_stands_in_until_the_answer(desk):
     desk.ask("board.session.on('preview', ({held}) => { window.rested = held; })")
     desk.down(shaken(BOX))

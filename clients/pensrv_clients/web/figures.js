@@ -26,6 +26,8 @@ import { boxOf, boxOfPath, clamp, grown, union } from "./geometry.js";
 
 const DEFAULT_WIDTH = 2.5;
 const WIDTH_STEP = 1.12; // finer steps cannot be seen, and each costs a path
+const CORNER_PX = 4; // how far from a sample its rounding starts, where ink turns by over 60°
+const CURVE_PX = 32; // and where it turns less
 const HAIRLINE = 0.7; // device pixels, so that ink still shows from far away
 const CAPTION = { size: 12, gap: 10, widest: 200, font: "600 12px Inter, system-ui, sans-serif" };
 const HALO = { width: 9, opacity: 0.18 };
@@ -191,9 +193,24 @@ export function inkRuns(stroke, first = 0, last = stroke.x.length - 1, even = un
     }
     const next = Math.min(i + 1, x.length - 1);
     [fromX, fromY] = [(x[i] + x[next]) / 2, (y[i] + y[next]) / 2];
-    run.path.quadraticCurveTo(x[i], y[i], fromX, fromY);
+    bend(run.path, stroke, i, fromX, fromY);
   }
   return runs;
+}
+
+/**
+ * Goes on past a sample, to the next midpoint. A program may send only corners, which must stay corners.
+ * @param {Path2D} path @param {Stroke} stroke @param {number} i @param {number} toX @param {number} toY
+ */
+function bend(path, { x, y, zoom }, i, toX, toY) {
+  const before = Math.max(i - 1, 0);
+  const [backX, backY, onX, onY] = [(x[before] - x[i]) / 2, (y[before] - y[i]) / 2, toX - x[i], toY - y[i]];
+  const [back, on] = [Math.hypot(backX, backY), Math.hypot(onX, onY)];
+  const reach = (backX * onX + backY * onY > -0.5 * back * on ? CORNER_PX : CURVE_PX) / (zoom ?? 1);
+  if (back > reach) path.lineTo(x[i] + (backX * reach) / back, y[i] + (backY * reach) / back);
+  const share = Math.min(reach / on, 1);
+  path.quadraticCurveTo(x[i], y[i], x[i] + onX * share, y[i] + onY * share);
+  if (share < 1) path.lineTo(toX, toY);
 }
 
 /** Most of a large board is never on screen, so paths are made when first needed. @template T @param {() => T} make */
