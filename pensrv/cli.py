@@ -7,17 +7,17 @@ import click
 
 from pensrv.commands.clients import record, replay, watch
 from pensrv.commands.cluster import cluster
-from pensrv.commands.corpus import learn
 from pensrv.commands.devices import devices
 from pensrv.commands.evaluate import evaluate
 from pensrv.commands.install import install
-from pensrv.commands.learn import train
+from pensrv.commands.learn import learn
 from pensrv.commands.profiles import domains, profiles, teach
 from pensrv.commands.recognize import recognize
 from pensrv.commands.serve import serve
 from pensrv.commands.sessions import sessions
 from pensrv.commands.sharing import link, token
 from pensrv.commands.studies import studies
+from pensrv.commands.train import train
 from pensrv.exports.printable import printable
 
 

@@ -1,110 +1,99 @@
-"""`pensrv train`."""
+"""`pensrv learn`."""
 
-import os
-from collections import Counter
 from pathlib import Path
-lazy from zipfile import is_zipfile
+from typing import Any
+lazy import tempfile
 
 import click
-lazy from tqdm import tqdm
 
-from pensrv.commands import evaluate, options
-from pensrv.exports.printable import printable
-lazy from pensrv.commands.labelled import check_present, diagrams, labelled
-lazy from pensrv_protocol.messages import is_name
-lazy from pensrv_recognizer import model
-lazy from pensrv_recognizer.symbols.domain import save
-lazy from pensrv_recognizer.training.composers import compose
-lazy from pensrv_recognizer.training.domains import recipe, reports
-lazy from pensrv_recognizer.training.recipe import train as train_shapes
+from pensrv.commands import evaluate, options, profiles
+from pensrv.commands.studies import named
+from pensrv.commands.train import domain as train_domain
+lazy from pensrv.catalogue import open_catalogue
+lazy from pensrv.domains import FOLDER
+lazy from pensrv.studies import corpus
+lazy from pensrv_clients.settings import Settings, load_settings
+lazy from pensrv_protocol.codec import JSON
+lazy from pensrv_protocol.ink import Sketch
+lazy from pensrv_protocol.messages import check_name
 
-COMPOSED = ("circuit", "logic", "flowchart")
-DIAGRAMS = 1500  # composed at an effort of 1
-
-
-def _writable(context: click.Context, option: click.Parameter, path: Path) -> Path:
-    """Checked now, and not after minutes of training."""
-    if path.parent.name == "domains" and path.parent.parent.is_dir():  # a state folder has none at first
-        path.parent.mkdir(exist_ok=True)
-    if not path.parent.is_dir():
-        raise click.UsageError(f"{path.parent}: no such folder")
-    if not path.exists() and not os.access(path.parent, os.W_OK):
-        raise click.UsageError(f"{path.parent}: the folder is not writable")
-    if path.is_file() and path.stat().st_size and not is_zipfile(path):
-        raise click.UsageError(f"{path}: --output replaces only a model, and this is another kind of file")
-    return path
+FOR_DOMAINS = ("method", "loose", "seed", "effort")
+FOR_PROFILES = ("labels", "most")
 
 
-output = click.option(
-    "--output", required=True, type=click.Path(dir_okay=False, writable=True, path_type=Path), callback=_writable
-)
-
-
-class Train(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """`pensrv train FILE...` is short for `pensrv train shapes FILE...`."""
-        named = not args or args[0] in (*self.commands, "--help")
-        return super().parse_args(ctx, args if named else ["shapes", *args])
-
-
-@click.group(cls=Train)
-def train() -> None:
-    """Learn a model from labelled sketch files or InkML. The default is to learn shapes."""
-
-
-@train.command()
-@click.argument("files", nargs=-1, type=options.FILE)
-@output
-@evaluate.seed
-@evaluate.effort
-def shapes(files: tuple[Path, ...], output: Path, seed: int, effort: float) -> None:
-    """Learn shapes, handwriting and grouping from FILES and from generated ink."""
-    model.save(train_shapes(list(labelled(files)), seed, effort), output)
-
-
-@train.command()
-@click.argument("files", nargs=-1, type=options.FILE)
-@output
+@click.command()
+@click.option("--study", "studies", multiple=True, metavar="ID[@REVISION]", help="Learn from this study's sketches.")
+@click.option("--session", "sessions", multiple=True, metavar="NAME", help="Learn from this board's labels.")
+@click.option("--writer", multiple=True, metavar="NAME", help="Of the studies, take only this person's.")
+@click.option("--domain", metavar="NAME", help="Train this domain, or replace it.")
 @evaluate.method
 @evaluate.loose
-@evaluate.skip_writer
-@click.option("--compose", "kind", type=click.Choice(COMPOSED), help="Learn from generated diagrams of this kind too.")
-@click.option("--composed", type=click.IntRange(1, 100_000), help=f"How many.  [default: {DIAGRAMS} times the effort]")
-@click.option("--lend", multiple=True, type=options.FILE, help="Its handwriting and shapes go into those diagrams.")
 @evaluate.seed
 @evaluate.effort
-def domain(
-    files: tuple[Path, ...],
-    output: Path,
-    method: str,
-    loose: tuple[str, ...],
-    skip_writer: tuple[str, ...],
-    kind: str | None,
-    composed: int | None,
-    lend: tuple[Path, ...],
-    seed: int,
-    effort: float,
+@click.option("--profile", metavar="NAME", help="Add examples to this profile.")
+@click.option("--labels", metavar="A,B", help="Take only the examples with these labels.")
+@click.option("--most", type=click.IntRange(1), metavar="N", help="Take only the first N examples of each label.")
+@options.finding_the_daemon
+@click.pass_context
+def learn(
+    context: click.Context,
+    /,
+    studies: tuple[str, ...],
+    sessions: tuple[str, ...],
+    writer: tuple[str, ...],
+    domain: str | None,
+    profile: str | None,
+    **given: Any,
 ) -> None:
-    """Learn a domain's symbols from FILES, and report how well writers who were held out are read.
+    """Train a domain or a profile from studies or corrected boards, with or without a running daemon.
 
-    The daemon offers the model as NAME once it is in its state folder as domains/NAME.npz.
+    A domain learns every symbol as the board shows it, so correct them all first. A profile takes only what was
+    corrected or taught. The daemon offers either at once.
     """
-    if output.parent.name == "domains" and not (output.suffix == ".npz" and is_name(output.stem)):
-        raise click.UsageError(f"{output}: a daemon offers only NAME.npz, with a NAME of 1 to 64 of A-Za-z0-9_-")
-    if not files and not kind:
-        raise click.UsageError("give labelled FILES, or --compose")
-    if not kind:
-        evaluate.refuse("goes with --compose", "lend", "composed")
+    if not (studies or sessions) or (domain is None) == (profile is None):
+        raise click.UsageError("give --study or --session, and either --domain or --profile")
+    for_domain, for_profile = ({name: given.pop(name) for name in names} for names in (FOR_DOMAINS, FOR_PROFILES))
+    if profile is None:
+        evaluate.refuse("goes with --profile", *FOR_PROFILES)
+    else:
+        evaluate.refuse("goes with --domain", *FOR_DOMAINS)
+        check_name(profile, "a profile")
+    if not studies:
+        evaluate.refuse("goes with --study", "writer")
+    settings = load_settings(**given)
+    output = None if domain is None else _place_of(domain, settings)
 
-    sketches, generated = diagrams(files, skip_writer), []
-    if kind:
-        count = composed or max(round(DIAGRAMS * effort), 20)
-        drawn = compose(kind, count, list(labelled(lend)), seed)
-        generated = list(tqdm(drawn, "composing", count, leave=False, disable=None))
-    check_present("loose", loose, sketches + generated)
-    trained = recipe.train(sketches, method, (*recipe.LOOSE, *loose), generated, seed, effort)
-    save(trained.domain, output)
-    examples = Counter(thing.label for sketch in sketches + generated for thing in sketch.objects)
-    learned = ", ".join(f"{label} ({examples[label]:,})" for label in trained.domain.vocabulary.labels)
-    click.echo(f"Wrote {printable(output)}. Its labels, and their examples: {learned}.\n")
-    click.echo(reports.by_writer(trained.scores))
+    with open_catalogue(settings) as catalogue:  # only briefly, or no daemon could start while this trains
+        sources = corpus.gather(catalogue, [*map(named, studies)], sessions, writer, for_profile=not output)
+    if not output and (count := corpus.drop_large(sources)):
+        click.echo(f"Too many strokes or points for an example: left out {count:,}", err=True)
+    with tempfile.TemporaryDirectory() as folder:
+        files = tuple(
+            _written(Path(folder, f"{name}.jsonl"), sketches)
+            for name, sketches in sources.items()
+            if any(sketch.objects for sketch in sketches)
+        )
+        if not files:
+            raise click.ClickException("there is nothing left to learn from")
+        if output:
+            output.parent.mkdir(parents=True, exist_ok=True)
+            context.invoke(train_domain, files=files, output=output, **for_domain)
+        else:
+            context.invoke(profiles.teach, profile=profile, arguments=files, by="label", **for_profile, **given)
+
+
+def _place_of(domain: str, settings: Settings) -> Path:
+    check_name(domain, "a domain")
+    if domain == "blank":
+        raise click.UsageError("--domain blank: that name is for boards with no model")
+    if not settings.state_dir and (settings.url or settings.system_token()):
+        raise click.UsageError(
+            "a domain goes into the daemon's state folder, so give --state-dir; "
+            f"if that is not the daemon's own, copy {FOLDER}/{domain}.npz over from it"
+        )
+    return settings.state_folder / FOLDER / f"{domain}.npz"
+
+
+def _written(path: Path, sketches: list[Sketch]) -> Path:
+    path.write_bytes(b"".join(JSON.encode(sketch) + b"\n" for sketch in sketches))
+    return path
