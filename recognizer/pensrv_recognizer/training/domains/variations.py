@@ -17,16 +17,20 @@ BLIND = 0.3  # that the board's shapes are hidden, so that the networks also lea
 def varied(lesson: Lesson, vocabulary: Vocabulary, dice: Dice) -> Marked:
     unit, amount = vocabulary.unit, dice.uniform(0.2, 1.3)
     if dice.chance(USUAL):
-        lesson = replace(
-            lesson, points=lesson.points * (unit / median(lesson.symbol_sizes(vocabulary.loose) or [unit]))
-        )
+        size = median(lesson.symbol_sizes(vocabulary.loose) or [unit])
+        lesson = replace(lesson, points=lesson.points * (unit / size))
     z = _posed(_wobbled(_parts_moved(lesson, vocabulary, dice, amount), unit, dice, amount), dice)
     taught = _relifted(_reordered(replace(lesson, points=z).cut(vocabulary), dice), dice)
+    return taught._replace(sheet=_misread(taught.sheet, dice))
+
+
+def _misread(sheet: Sheet, dice: Dice) -> Sheet:
+    """The board takes some strokes for others, as it will where a hand is unlike any that it knows."""
     if dice.chance(BLIND):
-        return taught._replace(
-            sheet=taught.sheet._replace(evidence=taught.sheet.evidence * 0, shapes=taught.sheet.strokes)
-        )
-    return taught
+        return sheet._replace(evidence=sheet.evidence * 0, shapes=sheet.strokes)
+    count, rows = int(sheet.strokes[-1]) + 1, np.arange(len(sheet.strokes))
+    wrong, others = dice.shares(count) < dice.choice((0, 0.05, 0.2)), (dice.shares(count) * len(rows)).astype(int)
+    return sheet._replace(evidence=sheet.evidence[np.where(wrong[sheet.strokes], others[sheet.strokes], rows)])
 
 
 def redrawn(sheet: Sheet, dice: Dice) -> Sheet:
