@@ -35,7 +35,12 @@ class Schematic:
         self.bubbles, self.stubs = dice.choice((0, 0, 0.15, 0.45)), dice.choice((0, 0, 0.3, 0.9))
         self.inverters, self.variety = dice.choice((0, 0, 0.1, 0.4)), dice.choice((1.1, 1.2, 1.2, 1.5))
         self.sunk = dice.choice((0, 0, 0.7))  # how far, in radii, bubbles lie over a gate's back
+        self.notes = dice.choice((0, 0, 0, 0.3, 0.7))  # the chance of each note in or beside a gate
         self.pen.flow /= 2
+
+    def note(self, at: complex, text: str, height: float) -> None:
+        ink, part = written(text, height, self.pen.hand, 0), Part("text")
+        self.pen.lift([[(part, z)] for z in placed(ink, 1, at * self.way - sum(box_of(ink)) / 2)])
 
     def name(self, at: complex, side: complex) -> None:
         dice, hand = self.dice, self.pen.hand
@@ -113,6 +118,13 @@ class Schematic:
                 draw, pins[index] = self.inverter(pin - stub, 1, size * dice.uniform(0.3, 0.6))
                 steps += (draw, partial(self.wire, pin - stub, pin, flow=0))  # with no stub, it draws no wire
         steps.insert(dice.choice((0, len(steps))), lambda: [list(pen.strokes_of(*part)) for part in parts])
+        if label != "not" and size > 35 and dice.chance(self.notes):
+            text = dice.choice((label.upper(), label[:3], *"1234"))
+            middle = output + (np.mean(pins).real - output.real) * 0.52
+            steps.append(partial(self.note, middle, text, size * min(0.4, 0.62 / len(text))))
+        if dice.chance(self.notes):
+            beside = output + size * complex(dice.uniform(0.3, 0.7), dice.sign() * dice.uniform(0.3, 0.5))
+            steps.append(partial(self.note, beside, dice.choice("001"), min(self.height, 0.4 * size)))
         return lambda: [step() for step in steps], output, pins
 
     def lead(self, pin: complex, side: complex, start: float | None = None) -> None:
