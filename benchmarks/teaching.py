@@ -2,6 +2,7 @@
 
 import argparse
 import gzip
+import math
 import os
 import random
 import time
@@ -15,9 +16,12 @@ from unittest import mock
 
 import dollarpy
 import msgspec
+import numpy as np
 
 from pensrv_protocol.ink import Stroke
+from pensrv_protocol.results import Interpretation
 from pensrv_recognizer.board import Board
+from pensrv_recognizer.kernels.compiler import Points
 from pensrv_recognizer.kernels.examples.search import search
 from pensrv_recognizer.teaching.profile import Example, Profile
 
@@ -25,6 +29,10 @@ SETS = ("mmg", "dollar1")
 INTRUDERS = {
     "mmg": ("asterisk", "half_note", "null", "pitchfork", "six_point_star"),
     "dollar1": ("pigtail", "question_mark", "left_curly_brace", "right_curly_brace"),
+}
+BUILT_IN = {  # gestures that have a label of their own
+    *("arrow", "arrowhead", "caret", "circle", "delete_mark", "five_point_star", "left_sq_bracket", "line"),
+    *("rectangle", "right_sq_bracket", "star", "triangle", "v", "x", "zig_zag"),
 }
 
 Ink = list[Stroke]
@@ -75,14 +83,18 @@ def settle(board: Board) -> None:
         pass
 
 
-def read(strokes: Ink, profile: Profile | None) -> dict[tuple[int, ...], str]:
-    """The best label of each shape, by its strokes."""
+def best(strokes: Ink, profile: Profile | None) -> dict[tuple[int, ...], Interpretation]:
+    """The best reading of each shape, by its strokes."""
     board = Board()
     board.adapt(profile)
     for order, stroke in enumerate(strokes):
         board.put(str(order), stroke, order)
     settle(board)
-    return {tuple(map(int, shape.strokes)): shape.interpretations[0].label for shape in board.shapes.values()}
+    return {tuple(map(int, shape.strokes)): shape.interpretations[0] for shape in board.shapes.values()}
+
+
+def read(strokes: Ink, profile: Profile | None) -> dict[tuple[int, ...], str]:
+    return {members: reading.label for members, reading in best(strokes, profile).items()}
 
 
 def scrambled(strokes: Ink, dice: random.Random) -> Ink:
@@ -130,6 +142,83 @@ def takeover(rounds: int, boards: str = "dev/boards") -> Iterator[str]:
                     index in taken for thing in page.objects if thing.label == "text" for index in thing.strokes
                 ]
         yield f"{count} each: {mean(shapes):.2%} of shapes taken over, and {mean(letters):.2%} of written strokes"
+
+
+def lesson(samples: dict[str, list[Ink]], size: int, dice: random.Random) -> tuple[Profile, dict[str, Ink]]:
+    """So many symbols, taught by one or three examples each; and one more drawing of each."""
+    count = dice.choice((1, 3))
+    drawn = {label: dice.sample(samples[label], count + 1) for label in dice.sample(list(samples), size)}
+    profile = profile_of((f"my {label}", ink) for label, own in drawn.items() for ink in own[1:])
+    return profile, {f"my {label}": own[0] for label, own in drawn.items()}
+
+
+def strangers(rounds: int) -> Iterator[str]:
+    """Ink by itself, with only some of a set's gestures taught: those, the set's others, and plain shapes."""
+    plain = [page.strokes for page in pages("dev/primitives") if page.objects[0].label not in (None, "unknown")]
+    for size in (1, 3, 8, 14):
+        dice, known, others, shapes = random.Random(size), [], [], []
+        for samples in [samples for name in SETS for samples in gestures(name)] * rounds * (1 + 6 // size):
+            profile, drawn = lesson(samples, size, dice)
+            known += [list(read(ink, profile).values()) == [label] for label, ink in drawn.items()]
+            for label, own in samples.items():
+                if f"my {label}" not in drawn:
+                    found = best(dice.choice(own), profile).values()
+                    others.append(max([each.confidence for each in found if each.taught], default=0.0))
+            profile, _ = lesson(novel(samples), min(size, len(novel(samples))), dice)
+            shapes += [any(each.taught for each in best(ink, profile).values()) for ink in dice.sample(plain, 8)]
+        yield (
+            f"{size} taught: {mean(known):.1%} found; a taught label goes to {mean(map(bool, others)):.1%} of the others"
+            f" ({mean(each > 0.9 for each in others):.1%} with over 0.9), and to {mean(shapes):.1%} of plain shapes"
+        )
+
+
+def novel(samples: dict[str, list[Ink]]) -> dict[str, list[Ink]]:
+    """The gestures that are no built-in shape."""
+    return {label: own for label, own in samples.items() if label not in BUILT_IN}
+
+
+def points(ink: Ink) -> Points:
+    return np.concatenate([np.array(stroke.x) + 1j * np.array(stroke.y) for stroke in ink])
+
+
+def moved(ink: Ink, factor: complex, shift: complex) -> Ink:
+    return [Stroke(z.real.tolist(), z.imag.tolist()) for z in (points([stroke]) * factor + shift for stroke in ink)]
+
+
+def beside(ink: Ink, others: Ink, gap: float, dice: random.Random) -> Ink:
+    """Brought from afar, from any side, until it is this many pixels from the other ink."""
+    way = np.exp(1j * dice.uniform(0, math.tau))
+    own, theirs = points(ink)[::3] / way, points(others)[::3] / way
+    across = theirs[dice.randrange(len(theirs))].imag - np.median(own.imag)
+    apart = theirs[:, None] - own - 1j * across
+    passing = apart[abs(apart.imag) <= max(gap, abs(apart.imag).min())]
+    along = (passing.real + np.sqrt(np.maximum(gap**2 - passing.imag**2, 0))).max()
+    return moved(ink, 1, complex(along, across) * way)
+
+
+def company(rounds: int) -> Iterator[str]:
+    """Five symbols are taught. One is drawn, at 0.4 to 1.2 times its size, just before or after some other ink."""
+    boards, writing = pages("dev/boards"), pages("dev/handwriting")
+    arrows = [
+        [page.strokes[i] for i in each.strokes] for page in boards for each in page.shapes if each.label == "arrow"
+    ]
+    for gap in (4, 15, 40):
+        dice, found = random.Random(gap), defaultdict(list)
+        for samples in [samples for name in SETS for samples in gestures(name)] * rounds * 3:
+            profile, drawn = lesson(novel(samples), 5, dice)
+            (label, ink), (_, another) = dice.sample(list(drawn.items()), 2)
+            ink = moved(ink, factor := dice.uniform(0.4, 1.2), 0)
+            scenes = {
+                "a diagram": dice.choice(boards).strokes[:40],
+                "writing": dice.choice(writing).strokes[:20],
+                "an arrow": dice.choice(arrows),
+                "another symbol": moved(another, factor, 0),
+            }
+            for name, others in scenes.items():
+                own, start = beside(ink, others, gap, dice), dice.choice((0, len(others)))
+                shapes = read(others[:start] + own + others[start:], profile)
+                found[name].append(shapes.get(tuple(range(start, start + len(own)))) == label)
+        yield f"{gap} px from " + "; ".join(f"{name}: {mean(own):.1%}" for name, own in found.items())
 
 
 def errors(page: Page, profile: Profile | None) -> list[Thing]:
@@ -235,7 +324,9 @@ def matching(rounds: int) -> Iterator[str]:
             )
 
 
-FIGURES = {figure.__name__: figure for figure in (accuracy, takeover, corrections, latency, matching)}
+FIGURES = {
+    figure.__name__: figure for figure in (accuracy, strangers, company, takeover, corrections, latency, matching)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -45,6 +45,10 @@ def example_id(checksums: Iterable[int]) -> str:
     return hashlib.blake2b(MSGPACK.encode(list(checksums)), digest_size=8).hexdigest()
 
 
+def refusal(place: str, error: Exception) -> Refused:
+    return Refused(error.code if isinstance(error, Refused) else "bad_message", f"{place}: {explain(error)}")
+
+
 class Book:
     """`changed` is called with its name after its examples have changed."""
 
@@ -73,8 +77,7 @@ class Book:
                 lessons.append(self.adding(example))
                 yield
         except UNREADABLE as error:
-            code = error.code if isinstance(error, Refused) else "bad_message"
-            raise Refused(code, f"example {len(lessons)}: {explain(error)}") from None
+            raise refusal(f"example {len(lessons)}", error) from None
         return lessons
 
     def removing(self, id: str) -> Lesson:

@@ -10,11 +10,10 @@ import msgspec
 
 from pensrv.catalogue import open_catalogue
 from pensrv.oneshot import as_stroke, checked
-from pensrv.profiles.book import Book
+from pensrv.profiles.book import Book, refusal
 from pensrv.profiles.files import read_examples
 from pensrv_clients.settings import Settings, load_settings
-from pensrv_protocol.codec import UNREADABLE, explain
-from pensrv_protocol.errors import Refused
+from pensrv_protocol.codec import UNREADABLE
 from pensrv_protocol.messages import Example, is_name
 
 
@@ -36,8 +35,7 @@ def load_profile(source: str | PathLike[str] | Iterable[Mapping[str, Any]], sett
         try:
             list(book.learn([book.adding(example if isinstance(example, Example) else _example(example))]))
         except UNREADABLE as error:
-            code = error.code if isinstance(error, Refused) else "bad_message"
-            raise Refused(code, f"{place}: {explain(error)}") from None
+            raise refusal(place, error) from None
     return book
 
 

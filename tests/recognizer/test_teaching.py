@@ -80,6 +80,38 @@ def test_a_symbol_is_found_beside_a_diagram_which_stays_as_it_was(label):
     assert reading(board_of(paths, profile_of(SYMBOLS))) == reading(board_of(DIAGRAM, None)) | {own: label}
 
 
+@pytest.mark.parametrize("label", ["heart", "null"])
+@pytest.mark.parametrize("wire", [[through(0, 45)], arrow(150, 0)], ids=["line", "arrow"])
+def test_a_symbol_does_not_swallow_what_runs_into_it(label, wire):
+    ink = np.concatenate(SYMBOLS[label])
+    paths = [*SYMBOLS[label], *(z + ink[(ink.real - abs(ink.imag)).argmax()] + 4 for z in wire)]
+    assert reading(board_of(paths, profile_of(SYMBOLS)))[tuple(range(len(SYMBOLS[label])))] == label
+
+
+def test_a_large_symbol_may_end_far_from_the_stroke_before():
+    upper, lower = np.array_split(SYMBOLS["bang"][0], 2)
+    assert ranked([2.4 * z for z in (lower, SYMBOLS["bang"][1], upper)], profile_of(SYMBOLS))[0].label == "bang"
+
+
+def test_symbols_in_a_row_stay_apart():
+    paths = [0.6 * z + 90 * place for place, own in enumerate(SYMBOLS.values()) for z in own]
+    assert [label for _, label in sorted(reading(board_of(paths, profile_of(SYMBOLS))).items())] == list(SYMBOLS)
+
+
+def test_a_loose_copy_is_doubted_more_among_few_symbols_and_against_steady_examples():
+    def chance(profile):
+        return sum(each.confidence for each in ranked([HEART * np.exp(0.45j)], profile) if each.label == "heart")
+
+    def hearts(*turns):
+        profile = Profile()
+        for turn in turns:
+            profile.add(Example(str(turn), "heart", [stroke(HEART * np.exp(1j * turn))]))
+        return profile
+
+    assert chance(profile_of({"heart": [HEART]})) < chance(profile_of(SYMBOLS))
+    assert chance(hearts(0, -0.01, -0.02)) < chance(hearts(0))
+
+
 def test_built_in_shapes_keep_their_names_unless_they_are_what_was_taught():
     profile = profile_of(SYMBOLS)
     assert [ranked([z], profile)[0].label for z in FIGURES.values()] == [
@@ -117,6 +149,11 @@ def test_a_tick_corrected_to_a_dot_is_one_from_then_on_but_a_large_one_is_not():
     assert (dot.label, dot.taught, "radius" in dot.geometry) == ("dot", False, True)
     assert reading(board_of([*DIAGRAM, TICK + 460 + 80j], profile))[len(DIAGRAM),] == "dot"
     assert ranked([TICK * 12], profile)[0].label == ranked([TICK * 12], None)[0].label
+
+
+def test_a_tick_taught_as_a_dot_leaves_large_ticks_alone_too():
+    profile = profile_of({"dot": [TICK]})
+    assert [ranked([TICK * size], profile)[0].label == "dot" for size in (1.5, 12)] == [True, False]
 
 
 def test_a_corrected_arrow_may_point_any_way():

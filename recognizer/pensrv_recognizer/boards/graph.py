@@ -9,7 +9,7 @@ import numpy as np
 from ..kernels import relations
 from ..kernels.compiler import Rows, Vector
 from ..kernels.groups import LEAST_LINK
-from ..kernels.layout import EARLIER, EDGE, JOINING, LATER, SAMPLES, TOUCHED
+from ..kernels.layout import EARLIER, EDGE, JOINING, LATER, N_PAIRS, SAMPLES, TOUCHED
 from ..kernels.plane import resample
 from ..model import Network
 from .index import Index
@@ -73,6 +73,10 @@ class Graph:
     def neighbours(self, mark: Mark) -> tuple[Mark, ...]:
         """The strokes that `pair_features` chose."""
         return tuple([self.index.things[row] for row in self.earlier[mark.row].tolist() if row >= 0])
+
+    def gap(self, mark: Mark, slot: int) -> float:
+        """How far a stroke is from one of its `earlier` ones: the log of 1.5 more than the pixels between them."""
+        return self.edges.item(mark.row, slot * EDGE + N_PAIRS)
 
     def _connect(self, mark: Mark, features: Rows, chances: Rows) -> None:
         mark.earlier = self.neighbours(mark)

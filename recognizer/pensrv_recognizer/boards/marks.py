@@ -12,6 +12,7 @@ from ..fits.drawing import Drawing
 from ..kernels.cleaning import clean
 from ..kernels.compiler import Vector
 from ..kernels.features import stroke_features
+from ..model import Network
 from .index import Box
 
 MOST_STROKES = 80  # in a shape that the board finds by itself
@@ -82,6 +83,13 @@ def look_at(stroke: Stroke) -> tuple[Drawing, Vector]:
 
 def describe(drawing: Drawing) -> Vector:
     return stroke_features(drawing.paths[0] if drawing.zoom == 1 else drawing.paths[0] * drawing.zoom)
+
+
+def chances_of(mark: Mark, strokes: Network) -> Vector:
+    """Of the stroke network's classes. They are worked out when first needed."""
+    if mark.chances is None:
+        mark.chances = strokes(describe(mark.drawing))
+    return mark.chances
 
 
 def drawing_of(marks: tuple[Mark, ...]) -> Drawing:

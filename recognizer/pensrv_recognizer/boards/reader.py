@@ -13,7 +13,7 @@ from ..model import Model
 from ..ranking import Kind, allowed_kinds, fitted, ranked
 from .candidates import features_of
 from .graph import Graph
-from .marks import Group, Mark, describe, drawing_of
+from .marks import Group, Mark, chances_of, drawing_of
 
 
 def taught(label: str, confidence: float, marks: tuple[Mark, ...]) -> Interpretation:
@@ -40,11 +40,6 @@ class Reader:
     def guess(self, drawing: Drawing, features: Vector) -> list[Interpretation]:
         return self._alone(drawing, self._strokes(features))
 
-    def _chances(self, mark: Mark) -> Vector:
-        if mark.chances is None:
-            mark.chances = self._strokes(describe(mark.drawing))
-        return mark.chances
-
     def _alone(self, drawing: Drawing, chances: Vector) -> list[Interpretation]:
         """A stroke with no ink near it."""
         return ranked(zip(chances.tolist(), self._kinds), 1.0, drawing, self._strokes)
@@ -52,10 +47,10 @@ class Reader:
     def stroke(self, mark: Mark, sure: float) -> list[Interpretation]:
         """A stroke that is in no group, which is `sure` to be right. Its neighbours decide whether it is text."""
         if mark.text is None:
-            return self._alone(mark.drawing, self._chances(mark))
+            return self._alone(mark.drawing, chances_of(mark, self._strokes))
         if mark.text > 0.98:
             return self.word((mark,))
-        chances = self._chances(mark).tolist()
+        chances = chances_of(mark, self._strokes).tolist()
         chances[self._text_class] = 0.0
         share = (1 - mark.text) / (sum(chances) + 1e-30)
         pairs = [(chance * share, kind) for chance, kind in zip(chances, self._kinds)]
@@ -84,7 +79,7 @@ class Reader:
         if label not in LABELS:
             return [taught(label, 1.0, marks)]
         if chances is None:
-            classes, chances = self._strokes.classes, self._chances(marks[0])
+            classes, chances = self._strokes.classes, chances_of(marks[0], self._strokes)
         else:
             classes = self._model["group"].classes
         kinds: list[Kind] = allowed_kinds(classes, None)

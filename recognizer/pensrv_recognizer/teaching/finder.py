@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..boards.graph import Graph
 from ..boards.index import FAR, Index
-from ..boards.marks import Mark
+from ..boards.marks import Mark, by_order
 from ..kernels.examples.search import HIT, SHORTLIST, TRACE, search
 from .matches import Match, pooled
 from .templates import Stock, Template
@@ -76,7 +76,8 @@ class Finder:
         self._rows[mark] = self._watching.add(mark, (low, high), mark.order)
         self._latest, matches = max(self._latest, mark.order), []
         for (strokes, size, length), hits in groupby(self._hits[:count].tolist(), key=_ink) if count else ():
-            marks = tuple([graph.index.things[row] for row in chain[int(strokes) - 1 :: -1].tolist()])
+            rows = chain[: int(strokes)].copy()
+            marks = tuple(sorted([graph.index.things[row] for row in rows.tolist()], key=by_order))
             if not any(member.pin for member in marks):
-                matches.append(Match(marks, size, length, pooled(list(hits), stock)))
+                matches.append(Match(marks, rows, size, length, pooled(list(hits), stock)))
         return matches

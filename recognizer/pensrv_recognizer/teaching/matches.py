@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from pensrv_protocol.results import Interpretation
 
+from ..boards.graph import Graph
 from ..boards.marks import Group, Mark
+from ..kernels.compiler import Indexes
+from ..kernels.examples.search import clearance
 from .templates import Stock, Template
 
 POOLED = 3  # examples of a label whose unlikeness is averaged
@@ -21,12 +24,14 @@ class Likeness(NamedTuple):
     unlike: float
     glimpse: float  # the likeness at a glance
     templates: tuple[Template, ...]  # the nearest first
+    scatter: float | None = None  # how far the nearest lies from the label's other examples, if it has any
 
 
 class Setting(NamedTuple):
     """How a set of strokes lies among the others: all that its odds need of the board, but for its own pairs."""
 
     company: bool  # whether any other is near
+    gap: float  # to the nearest of them, as a pair keeps it
     joined: float  # the chance of being in one shape with one of them, by their pair
     worded: float  # in one word with one of them
     broken: float  # a part of a group that the board has chosen
@@ -37,12 +42,12 @@ class Setting(NamedTuple):
     lettered: bool  # whether every stroke is text
 
 
-def setting_of(marks: tuple[Mark, ...]) -> Setting:
+def setting_of(match: Match, graph: Graph) -> Setting:
     joined = worded = broken = swallowed = written = 0.0
-    company, sure, lettered = False, 1.0, True
+    marks, sure, lettered = match.marks, 1.0, True
+    gap = clearance(match.rows, graph.edges, graph.earlier, graph.later)
     inside = set(marks)
     for mark in marks:
-        company = company or not (inside.issuperset(mark.earlier) and inside.issuperset(mark.later))
         for other, link in mark.links.items():
             if link > joined and other not in inside:
                 joined = link
@@ -57,12 +62,14 @@ def setting_of(marks: tuple[Mark, ...]) -> Setting:
             swallowed = max(swallowed, mark.sure * mark.group.valid)
         if mark.group or text <= 0.5:
             sure, lettered = min(sure, mark.sure), False
-    return Setting(company, joined, worded, broken, swallowed, written / len(marks), sure, marks[0].group, lettered)
+    written /= len(marks)
+    return Setting(gap < math.inf, gap, joined, worded, broken, swallowed, written, sure, marks[0].group, lettered)
 
 
 @dataclass(slots=True, eq=False)
 class Match:
     marks: tuple[Mark, ...]  # in drawing order
+    rows: Indexes  # theirs in the graph
     size: float  # in pixels
     ink: float  # their length, as a multiple of that
     likes: list[Likeness]  # the nearest first
@@ -70,7 +77,13 @@ class Match:
     odds: float = -math.inf  # the log odds that it is any of them
     sure: float = 1.0  # the chance that no overlapping match is right instead
     setting: Setting | None = None  # as it was last weighed
+    forms: list[float] = field(default_factory=list)  # the part of each one's odds that only company changes
+    place: float = 0.0  # the part that is the same for each
     read: list[Interpretation] | None = None  # kept while it wins and its setting stays
+
+    @property
+    def habitual(self) -> bool:
+        return any(like.templates[0].habit for like in self.likes)
 
 
 def pooled(hits: list[list[float]], stock: Stock) -> list[Likeness]:
@@ -87,5 +100,6 @@ def pooled(hits: list[list[float]], stock: Stock) -> list[Likeness]:
         own, far = own[:count], 2 * own[0].unlike
         gap = math.prod([min(like.unlike, far) for like in own]) * far ** (count - len(own))
         templates = tuple([like.templates[0] for like in own])
-        likes.append(Likeness(gap ** (1 / count), max([like.glimpse for like in own]), templates))
+        glimpse = max([like.glimpse for like in own])
+        likes.append(Likeness(gap ** (1 / count), glimpse, templates, stock.scatter(templates[0])))
     return likes

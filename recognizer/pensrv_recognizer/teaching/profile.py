@@ -1,5 +1,6 @@
 """A person's examples."""
 
+import reprlib
 from collections.abc import KeysView
 
 from msgspec import Struct
@@ -27,7 +28,8 @@ class Example(Struct, omit_defaults=True):
 def check_label(label: str) -> None:
     """Raise `Refused` unless this can be taught."""
     if not (0 < len(label) <= LONGEST_LABEL and label.isprintable() and label.strip()):
-        raise Refused("bad_message", f"a label is 1 to {LONGEST_LABEL} printable characters, and {label!r:.40} is not")
+        shown = reprlib.repr(label)
+        raise Refused("bad_message", f"a label is 1 to {LONGEST_LABEL} printable characters, and {shown} is not")
 
 
 def check_example(example: Example) -> None:

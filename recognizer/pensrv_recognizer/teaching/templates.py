@@ -20,6 +20,7 @@ from ..kernels.plane import extent, resample
 from ..model import Model, Network
 
 LEAST_CHAIN = 8  # a symbol may be drawn in this many strokes, or in a few more than its example has
+MANY_LABELS = 16  # more than these make it no likelier that a lone drawing is one of them
 
 Opinion = dict[str, float]  # the chances of built-in labels
 
@@ -86,4 +87,13 @@ class Stock:
         self.glances = np.concatenate([template.glances for template in templates])
         self.sizes = np.array([template.size for template in self.templates], np.float32)
         self.counts = Counter([template.label for template in templates if not template.habit])
+        self.breadth = min(len(self.counts), MANY_LABELS)
         self.chain = max(LEAST_CHAIN, 3 + max([len(template.drawings) for template in templates]))
+        self._scatters: dict[Template, float] = {}
+
+    def scatter(self, template: Template) -> float:
+        """1 less the mean likeness, at a glance, of an example to the others of its label. There must be one."""
+        if template not in self._scatters:
+            rows = [each.label == template.label and not each.habit and each is not template for each in self.templates]
+            self._scatters[template] = 1 - float(self.glances[rows].mean(0) @ template.glances[0])
+        return self._scatters[template]

@@ -23,6 +23,7 @@ from .templates import Stock
 
 WHOLE = 4.0  # log odds, for each further stroke up to the fourth
 TRUST = 0.995  # even a perfect likeness may be chance
+STRAY = 0.6  # a part outdoes its whole if it is likelier, and has under this share of its unlikeness
 LEVELS, MOST_RIVALS = (0.0, 3.0, 6.0), 60
 
 
@@ -30,6 +31,13 @@ def _gain(match: Match) -> float:
     """Each stroke earns its match's odds, and more in a larger one: a symbol beats the symbols that are its parts."""
     count = len(match.marks)
     return count * (match.odds + WHOLE * min(count - 1, 3)) / 2
+
+
+def _outdoes(part: Match, whole: Match) -> bool:
+    """Whether a part of some strokes is a better copy of the same symbol: then the rest is a stray, such as a wire."""
+    inner, outer = part.likes[0], whole.likes[0]
+    same = inner.templates[0].label == outer.templates[0].label and not outer.templates[0].habit
+    return same and inner.unlike < STRAY * outer.unlike and part.odds > whole.odds
 
 
 class Tutor:
@@ -54,9 +62,12 @@ class Tutor:
         """Note that a stroke has come, has gone or has other pairs. `ends` are the earlier ones that it had."""
         self._stale.update((mark,), self._finder.watchers(mark))
         self.moved.update((mark,), ends, mark.links, mark.spaces)
-        for other in self.matched.keys() & mark.earlier:
-            for match in self.matched[other]:
-                if match.setting and not match.setting.company:
+        for slot, other in enumerate(mark.earlier):
+            for match in self.matched.get(other, ()):
+                # Once there is company, new ink only lowers the odds, and only if it is the nearest.
+                was = match.setting
+                settled = was and was.company and other.later[-1] is mark
+                if not settled or (was and match.chances and self._graph.gap(mark, slot) < was.gap):
                     self.moved.add(other)
 
     def settle(self, reader: Reader) -> Generator[None, None, set[Mark]]:
@@ -71,7 +82,7 @@ class Tutor:
             unweighed.update(self.matched[mark])
         self.moved.clear()
         for match in unweighed:
-            if self._judge.weigh(match, reader):
+            if self._judge.weigh(match, reader, self.stock.breadth):
                 changed.update(match.marks)
             yield
         for mark in changed:
@@ -86,7 +97,7 @@ class Tutor:
         """The interpretations of a match that won. What the board would have said comes after its labels."""
         if match.read:
             return match.read
-        first, marks, setting = match.marks[0], match.marks, setting_of(match.marks)
+        first, marks, setting = match.marks[0], match.marks, match.setting or setting_of(match, self._graph)
         if first.group and first.group.marks == marks:
             found = reader.group(first.group, setting.sure, self._graph)
         elif len(marks) == 1:
@@ -107,7 +118,7 @@ class Tutor:
         graph.add(mark, np.zeros(N_ROLES, np.float32))
         graph.pair(mark, self._model["pair"])
         for match in Finder(graph, self.stock).find(mark):
-            self._judge.weigh(match, reader)
+            Judge(self._model, graph).weigh(match, reader, self.stock.breadth)
             return self._mixed(match, 1.0, found, reader) if match.chances else found
         return found
 
@@ -127,6 +138,7 @@ class Tutor:
         return ranked or [Interpretation("unknown", 0.0)]
 
     def _restock(self) -> Iterator[None]:
+        widened = self.stock.breadth != self._finder.stock.breadth
         changed = set(self.stock.templates).symmetric_difference(self._finder.stock.templates)
         for marks in self._finder.restock(self.stock, changed):
             self._stale.update(marks)
@@ -135,6 +147,10 @@ class Tutor:
         for mark, matches in self._proposed.items():
             if any(like.templates[0].label in labels for match in matches.values() for like in match.likes):
                 self._stale.add(mark)
+            for match in matches.values() if widened else ():
+                if match.setting and not match.setting.company:
+                    match.setting = None
+                    self.moved.add(mark)
             yield
 
     def _renew(self, mark: Mark, changed: set[Mark], unweighed: set[Match]) -> None:
@@ -172,6 +188,11 @@ class Tutor:
         }
         for mark in rivals:
             self.taken.pop(mark, None)
+        matches = {
+            mask: match
+            for mask, match in matches.items()
+            if not any(part & mask == part and _outdoes(other, match) for part, other in matches.items())
+        }
         gains = [(mask, _gain(match)) for mask, match in matches.items()]
         for mask, sure in best_partition(len(rivals), gains) if len(gains) > 1 else dict.fromkeys(matches, 1.0).items():
             if match := matches.get(mask):

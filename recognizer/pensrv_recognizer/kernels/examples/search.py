@@ -6,7 +6,7 @@ import numpy as np
 
 from ..boxes import overlapping
 from ..compiler import Indexes, IndexRows, PointRows, RealRows, Rows, Vector, inner, kernel
-from ..layout import EARLIER, EDGE, JOINING, WORD
+from ..layout import EARLIER, EDGE, JOINING, LATER, N_PAIRS, WORD
 from ..plane import bounds, length, norm
 from .clouds import CLOUD, GLANCE, GRID, fill, glance_at, unlikeness
 
@@ -16,7 +16,7 @@ FARTHEST = 0.22  # the unlikeness beyond which nothing matches
 RIVAL = 2.2  # nor does an example that is this many times as unlike as another
 GAP, GAP_SHARE = 30.0, 0.2  # in pixels, and of their size: how far beyond their reach strokes look for one more
 # Among earlier ink, only a closer match can win. These are logs of how much closer, and spare the work on the rest.
-COMPANY, JOINED, WORDED, SHRUNK = 0.8, 1.2, 1.2, 0.7
+COMPANY, CLOSE, JOINED, WORDED, SHRUNK = 0.7, 0.2, 1.2, 1.6, 1.3
 HOPELESS = 0.02
 HIT = 6  # columns
 TRACE = GRID * GRID + 1  # a glance, four bytes to a column; then the product with it that gets an example listed
@@ -48,21 +48,48 @@ def _shortlist(listed: Indexes, likeness: Vector, glance: Vector, glances: Rows,
 
 
 @inner
-def _doubt(rows: Indexes, traits: Rows, edges: Rows, earlier: IndexRows) -> tuple[float, float]:
+def _outside(row: int, rows: Indexes) -> bool:
+    outside = True
+    for member in rows:
+        outside &= member != row
+    return outside
+
+
+@kernel
+def closeness(gap: float, size: float) -> float:
+    """From 1 for other ink that touches strokes of this size in pixels, to 0. `gap` is as a pair keeps it: a log."""
+    return math.exp((1.5 - math.exp(gap)) / (0.15 * size + 3))
+
+
+@kernel
+def clearance(rows: Indexes, edges: Rows, earlier: IndexRows, later: IndexRows) -> float:
+    """The least gap, as a pair keeps it, between these strokes and any other that is near; infinite if none is."""
+    gap = math.inf
+    for row in rows:
+        for k in range(-1, LATER):
+            last = row if k < 0 else later[row, k]
+            for slot in range(EARLIER if last >= 0 else 0):
+                first = earlier[last, slot]
+                if first >= 0 and (k < 0 or first == row) and _outside(first if k < 0 else last, rows):
+                    gap = min(gap, edges[last, slot * EDGE + N_PAIRS])
+    return gap
+
+
+@inner
+def _doubt(rows: Indexes, size: float, traits: Rows, edges: Rows, earlier: IndexRows) -> tuple[float, float]:
     """How much speaks against these strokes being a symbol by themselves; and, if they have company, how like text."""
     company = joined = worded = written = 0.0
+    gap = math.inf
     for row in rows:
         written += traits[row, 0] / len(rows)
         for slot in range(EARLIER):
-            other, outside = earlier[row, slot], True
-            for member in rows:
-                outside &= member != other
-            if other >= 0 and outside:
+            if earlier[row, slot] >= 0 and _outside(earlier[row, slot], rows):
                 link = 0.0
                 for k in range(JOINING):
                     link += edges[row, slot * EDGE + k]
                 company, joined, worded = 1.0, max(joined, link), max(worded, edges[row, slot * EDGE + WORD])
-    return COMPANY * company + JOINED * joined + WORDED * worded, written * company
+                gap = min(gap, edges[row, slot * EDGE + N_PAIRS])
+    return COMPANY * company + (CLOSE + JOINED * joined + WORDED * worded) * closeness(gap, size), written * company
 
 
 @kernel
@@ -82,7 +109,7 @@ def search(
     glances: Rows,
     extents: Vector,
 ) -> tuple[int, complex, complex]:
-    """Match the stroke in `chain[0]`, then that with the latest stroke near it, and so on until the chain is full.
+    """Match the stroke in `chain[0]`, then add the latest earlier stroke nearby, and so on until the chain is full.
 
     Writes a row for each hit: its number of strokes, their size in pixels and their length; the example, its
     unlikeness, and its likeness at a glance. Gives the number of hits, and the box where other ink would have mattered.
@@ -101,8 +128,9 @@ def search(
         lengths[count - 1], sizes[count - 1] = length(points[row]), norm(b - a)
         low = complex(min(low.real, a.real), min(low.imag, a.imag))
         high = complex(max(high.real, b.real), max(high.imag, b.imag))
-        doubt, written = _doubt(chain[:count], traits, edges, earlier)
-        size, best, allowed = norm(high - low), FARTHEST, FARTHEST * math.exp(-doubt)
+        size = norm(high - low)
+        doubt, written = _doubt(chain[:count], size / px, traits, edges, earlier)
+        best, allowed = FARTHEST, FARTHEST * math.exp(-doubt)
         if allowed > HOPELESS:
             ink = fill(cloud, points, chain[:count], lengths, sizes, size, px)
             glance_at(glance, cloud)
@@ -115,7 +143,7 @@ def search(
                 traces[count - 1, i] = packed
             for k in range(shortlisted):
                 example = listed[k]
-                enough = allowed * min((size / px + 5) / (extents[example] + 5), 1.0) ** (SHRUNK * written)
+                enough = allowed * min(2 * (size / px + 5) / (extents[example] + 5), 1.0) ** (SHRUNK * written)
                 if enough > HOPELESS and likeness[k] > _glimpse(enough):
                     enough = min(enough, RIVAL * best + 0.005)
                     gap = unlikeness(clouds[example], cloud, enough)
@@ -128,8 +156,10 @@ def search(
         reach = max(reach, a.real - boxes[row, 0].real)
         margin = (reach + GAP * px + GAP_SHARE * size) * (1 + 1j)
         near, far = low - margin, high + margin
-        before = overlapping(boxes, blocks, keys, near, far, -(2**62), keys[row], 1)
-        if not len(before):
+        chain[count] = -1
+        for other in overlapping(boxes, blocks, keys, near, far, -(2**62), keys[chain[0]], count):
+            if chain[count] < 0 and _outside(other, chain[:count]):
+                chain[count] = other
+        if chain[count] < 0:
             break
-        chain[count] = before[0]
     return found, near, far
