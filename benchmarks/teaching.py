@@ -167,7 +167,8 @@ def strangers(rounds: int) -> Iterator[str]:
             profile, _ = lesson(novel(samples), min(size, len(novel(samples))), dice)
             shapes += [any(each.taught for each in best(ink, profile).values()) for ink in dice.sample(plain, 8)]
         yield (
-            f"{size} taught: {mean(known):.1%} found; a taught label goes to {mean(map(bool, others)):.1%} of the others"
+            f"{size} taught: {mean(known):.1%} found;"
+            f" a taught label goes to {mean(map(bool, others)):.1%} of the others"
             f" ({mean(each > 0.9 for each in others):.1%} with over 0.9), and to {mean(shapes):.1%} of plain shapes"
         )
 
