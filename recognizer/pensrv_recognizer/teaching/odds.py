@@ -17,7 +17,7 @@ from ..model import Model
 from .matches import Likeness, Match, Setting, setting_of
 from .templates import Opinion, opinion
 
-SUREST, FAINTEST = 9.0, -3.5
+SUREST, FAINTEST = 9.0, -2.5
 BETWEEN = 30.0  # between labels, unlikeness counts this much more than against the board
 # How much it means that the networks are sure of a label. Most symbols pass for one of the loose ones.
 FIRMNESS = {"unknown": 0.0, "none": 0.0, "text": 0.5, "complex": 0.3, "curve": 0.3, "polyline": 0.5}

@@ -16,7 +16,7 @@ FARTHEST = 0.22  # the unlikeness beyond which nothing matches
 RIVAL = 2.2  # nor does an example that is this many times as unlike as another
 GAP, GAP_SHARE = 30.0, 0.2  # in pixels, and of their size: how far beyond their reach strokes look for one more
 # Among earlier ink, only a closer match can win. These are logs of how much closer, and spare the work on the rest.
-COMPANY, CLOSE, JOINED, WORDED, SHRUNK = 0.7, 0.2, 1.2, 1.6, 1.3
+COMPANY, CLOSE, JOINED, WORDED, SHRUNK = 0.8, 0.2, 1.4, 2.2, 1.8
 HOPELESS = 0.02
 HIT = 6  # columns
 TRACE = GRID * GRID + 1  # a glance, four bytes to a column; then the product with it that gets an example listed
