@@ -8,10 +8,11 @@ import click
 from pensrv.commands.clients import record, replay, watch
 from pensrv.commands.cluster import cluster
 from pensrv.commands.devices import devices
+from pensrv.commands.domains import domains
 from pensrv.commands.evaluate import evaluate
 from pensrv.commands.install import install
 from pensrv.commands.learn import learn
-from pensrv.commands.profiles import domains, profiles, teach
+from pensrv.commands.profiles import profiles, teach
 from pensrv.commands.recognize import recognize
 from pensrv.commands.serve import serve
 from pensrv.commands.sessions import sessions

@@ -1,4 +1,4 @@
-"""`pensrv teach`, `pensrv profiles` and `pensrv domains`."""
+"""`pensrv teach` and `pensrv profiles`."""
 
 import re
 from collections import Counter
@@ -6,15 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import click
-lazy import msgspec
 
 from pensrv.commands import options
 from pensrv.commands.tables import form_option, print_jsonl, print_table, when
-lazy from pensrv.catalogue import Remote
-lazy from pensrv.domains import Domains, Offer
 lazy from pensrv.exports.printable import printable
 lazy from pensrv.profiles.files import as_sketch, read_examples
-lazy from pensrv_clients.settings import load_settings
 lazy from pensrv_protocol.errors import Refused
 lazy from pensrv_protocol.messages import check_name
 
@@ -109,24 +105,6 @@ def delete(name: str, label: str | None, example: str | None, **given: Any) -> N
     if label is not None and example is not None:
         raise click.UsageError("give --label or --example, and not both")
     options.catalogue(given).forget(name, example, label)
-
-
-@click.command()
-@form_option
-@options.finding_the_daemon
-def domains(form: str, **given: Any) -> None:
-    """List the domains that a session can choose, with their labels.
-
-    They are the shipped ones, `blank`, and each NAME.npz in the state folder's `domains`.
-    """
-    settings = load_settings(**given)
-    if settings.url or settings.system_token():
-        offers = msgspec.json.decode(Remote(settings).request("GET", "/v1/domains"), type=list[Offer])
-    else:
-        offers = Domains(settings.state_folder).offers()
-    if form == "jsonl":
-        return print_jsonl(offers)
-    print_table(("domain", "labels"), [(each.name, ", ".join(each.labels) or "(any)") for each in offers])
 
 
 def _count(number: int, noun: str) -> str:

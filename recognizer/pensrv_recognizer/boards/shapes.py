@@ -7,6 +7,7 @@ from pensrv_protocol.results import Interpretation, Shape, Tidied
 
 from ..tidying import tidied
 from .items import CONNECTORS, NODES, Item
+from .ledger import Ledger
 from .links import Linker, destination
 from .marks import Mark
 
@@ -38,14 +39,13 @@ def _shape(item: Item) -> Shape:
     return shape
 
 
-class Shapes:
+class Shapes(Ledger):
     def __init__(self) -> None:
-        self.by_id: dict[str, Shape] = {}
+        super().__init__()
         self._items: dict[Mark, Item] = {}
         self._linker = Linker()
         self._tidying = True
         self._reranked: list[Item] = []
-        self._before: dict[str, Shape | None] = {}  # each shape that has changed, as it was last reported
 
     def set(self, marks: tuple[Mark, ...], interpretations: list[Interpretation]) -> None:
         """Make these strokes one shape, in place of those they were in. Every stroke needs one before `publish`."""
@@ -97,13 +97,3 @@ class Shapes:
             shape = _shape(item)
             self._note(shape.id, shape)
             yield
-
-    def _note(self, id: str, shape: Shape | None) -> None:
-        if self._before.setdefault(id, self.by_id.pop(id, None)) == shape:
-            del self._before[id]
-        if shape:
-            self.by_id[id] = shape
-
-    def changes(self) -> tuple[list[Shape], list[str]]:
-        ids, self._before = sorted(self._before), {}
-        return [self.by_id[id] for id in ids if id in self.by_id], [id for id in ids if id not in self.by_id]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pensrv_protocol.results import Interpretation, Shape
 
+from ..boards.ledger import Ledger
 from .network import Network, contacts, destination
 from .pieces import Piece, Role
 from .sheet import Vocabulary
@@ -30,15 +31,14 @@ def _shape(piece: Piece) -> Shape:
     return shape
 
 
-class Published:
+class Published(Ledger):
     """A symbol that keeps its ink and its label stays the same object, and is only `reranked`."""
 
     def __init__(self) -> None:
-        self.by_id: dict[str, Shape] = {}
+        super().__init__()
         self._pieces: dict[Symbol, Piece] = {}
         self._network = Network()
         self._waiting: dict[Symbol, None] = {}
-        self._before: dict[str, Shape | None] = {}
 
     def use(self, vocabulary: Vocabulary) -> None:
         """Call it while there are no symbols."""
@@ -70,13 +70,3 @@ class Published:
             if self._pieces.get(piece.symbol) is piece:
                 self._note(piece.id, _shape(piece))
             yield
-
-    def _note(self, id: str, shape: Shape | None) -> None:
-        if self._before.setdefault(id, self.by_id.pop(id, None)) == shape:
-            del self._before[id]
-        if shape:
-            self.by_id[id] = shape
-
-    def changes(self) -> tuple[list[Shape], list[str]]:
-        ids, self._before = sorted(self._before), {}
-        return [self.by_id[id] for id in ids if id in self.by_id], [id for id in ids if id not in self.by_id]
