@@ -15,6 +15,7 @@ from ..hand import Dice
 from .grafts import Stock
 from .learner import Batch, Learner
 from .lessons import Lesson, Marked
+from .mending import mended
 from .variations import excerpt, redrawn, varied
 
 SEGMENTS, PAIRS, CANDIDATES = 2_200_000, 300_000, 1_800_000  # examples that each network learns from, at an effort of 1
@@ -104,8 +105,10 @@ def fit(
     """`advance` is told each share of the work that has been done."""
     dice, labels, moves = Dice(f"domain {seed}"), vocabulary.labels, _moves(lessons, vocabulary)
     plenty = min(sum(len(lesson.symbol_sizes(vocabulary.loose)) for lesson in lessons) / ENOUGH, 1)
+    lessons = lessons if plenty == 1 else [mended(lesson, vocabulary) for lesson in lessons]
     taught = _taught(lessons, vocabulary, 0.85 - 0.5 * plenty, dice)
-    learner = Learner(effort * max(plenty, 0.25), 0.5 - 0.45 * plenty, 0.3 - 0.15 * plenty, seed, advance)
+    members = 3 if plenty < 0.5 else 1  # with few examples, one network alone owes much to chance
+    learner = Learner(effort * max(plenty, 0.3), 0.5 - 0.45 * plenty, 0.3 - 0.15 * plenty, members, seed, advance)
 
     segment = learner.fit((_segments(each, dice) for each in taught), labels, (192, 96), SEGMENTS, 0.4)
     excerpts = (excerpt(each, dice) for each in taught)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import block_diag
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
@@ -36,6 +37,7 @@ class Learner:
     effort: float
     decay: float  # of the weights
     dropout: float  # of the inputs, at first
+    members: int  # networks that learn side by side, and are then one
     seed: int
     advance: Callable[[float], object]
 
@@ -44,7 +46,7 @@ class Learner:
     ) -> Network:
         """Learn from `count` examples times the effort, which is this `share` of the whole work."""
         random, recent = np.random.default_rng(self.seed), deque[Batch](maxlen=REUSE)
-        mlp = MLPClassifier(hidden, alpha=self.decay, max_iter=1, warm_start=True)
+        mlps = [MLPClassifier(hidden, alpha=self.decay, max_iter=1, warm_start=True) for _ in range(self.members)]
         for done in range(ROUNDS):
             x, y = _gathered(batches, max(int(count * self.effort / ROUNDS / REUSE), 256), len(classes))
             if not done:
@@ -52,12 +54,23 @@ class Learner:
             recent.append(((x - mean) / scale, y))
             x, y = map(np.concatenate, zip(*recent))
             left = 1 - done / ROUNDS
-            x *= random.integers(256, size=x.shape, dtype=np.uint8) >= 256 * self.dropout * min(1, 0.2 + 2 * left)
-            mlp.set_params(learning_rate_init=0.003 * left**1.5, batch_size=min(256, len(x)))
-            with (
-                warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-                config_context(assume_finite=True),
-            ):
-                mlp.set_params(random_state=self.seed + done).fit(x, y)
+            for member, mlp in enumerate(mlps):
+                kept = random.integers(256, size=x.shape, dtype=np.uint8) >= 256 * self.dropout * min(1, 0.2 + 2 * left)
+                mlp.set_params(learning_rate_init=0.003 * left**1.5, batch_size=min(256, len(x)))
+                with (
+                    warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+                    config_context(assume_finite=True),
+                ):
+                    mlp.set_params(random_state=self.seed + done + ROUNDS * member).fit(x * kept, y)
             self.advance(share / ROUNDS)
-        return exported(mlp, classes, mean, scale)
+        return exported(_merged(mlps), classes, mean, scale)
+
+
+def _merged(mlps: list[MLPClassifier]) -> MLPClassifier:
+    """One wider network, whose logits are the mean of theirs."""
+    first, *inner, last = zip(*(mlp.coefs_ for mlp in mlps))
+    *biases, final = zip(*(mlp.intercepts_ for mlp in mlps))
+    whole = MLPClassifier()
+    whole.coefs_ = [np.hstack(first), *(block_diag(*layer) for layer in inner), np.vstack(last) / len(mlps)]
+    whole.intercepts_ = [*map(np.concatenate, biases), np.mean(final, 0)]
+    return whole
