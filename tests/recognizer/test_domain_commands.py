@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from kit import line
 
 from pensrv.cli import main
-from pensrv.commands import evaluate, learn
+from pensrv.commands import evaluate, train
 from pensrv.commands.labelled import diagrams
 from pensrv_protocol.ink import Sketch
 from pensrv_recognizer.symbols.domain import METHODS, load
@@ -89,7 +89,7 @@ def trained(circuits, tmp_path_factory):
 
 
 def test_the_commands_offer_every_method_and_composer():
-    assert (set(evaluate.METHODS), set(learn.COMPOSED)) == (set(METHODS), set(COMPOSERS))
+    assert (set(evaluate.METHODS), set(train.COMPOSED)) == (set(METHODS), set(COMPOSERS))
 
 
 def test_training_reports_its_labels_and_a_writer_that_it_held_out(trained, sketches):
