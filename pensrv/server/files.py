@@ -56,7 +56,7 @@ def routes(access: Access, hub: Hub) -> list[BaseRoute]:
     ]
 
 
-def _convert(pieces: Sequence[bytes | bytearray], *arguments: str) -> bytes:
+def _convert(pieces: Sequence[bytes], *arguments: str) -> bytes:
     command = [sys.executable, "-P", "-m", converter.__name__, *arguments]  # -P: no imports from the current folder
     try:
         done = subprocess.run(command, input=b"".join(pieces), stdout=subprocess.PIPE, timeout=PATIENCE_SECONDS)

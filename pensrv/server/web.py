@@ -17,19 +17,21 @@ def bearer(request: Request) -> str | None:
     return token.strip() if scheme.lower() == "bearer" else None
 
 
-async def read_body(request: Request, limit: int, what: str) -> bytearray:
+async def read_body(request: Request, limit: int, what: str) -> bytes:
+    """A large one is joined in a thread, as copying it would hold the loop. A join of bytes frees the GIL."""
     too_large = Refused("too_large", f"{what} may take up to {limit:,} bytes")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    body = bytearray()
+    chunks: list[bytes] = []
+    size = 0
     try:
         async for chunk in request.stream():
-            body += chunk
-            if len(body) > limit:
+            chunks.append(chunk)
+            if (size := size + len(chunk)) > limit:
                 raise too_large
     except ClientDisconnect:
         raise Refused("bad_message", "the body was cut short") from None
-    return body
+    return b"".join(chunks) if size <= CHUNK_BYTES else await asyncio.to_thread(b"".join, chunks)
 
 
 def json_response(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:

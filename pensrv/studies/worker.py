@@ -29,7 +29,7 @@ async def download(records: AsyncIterable[bytes], form: str) -> IO[bytes]:
     return await _convert((_framed(record) async for record in records), "out", form)
 
 
-async def upload(file: bytes | bytearray, name: str) -> Data:
+async def upload(file: bytes, name: str) -> Data:
     rows = Rows(Data)
     async with closed_in_a_thread(await _convert(paced([file]), "in", name)) as output:
         async for record in paced(_unframed(output)):
@@ -46,7 +46,7 @@ def _unframed(file: IO[bytes]) -> Iterator[bytes]:
         yield file.read(int.from_bytes(length))
 
 
-async def _convert(pieces: AsyncIterable[bytes | bytearray], *arguments: str) -> IO[bytes]:
+async def _convert(pieces: AsyncIterable[bytes], *arguments: str) -> IO[bytes]:
     try:
         async with closed_in_a_thread(tempfile.TemporaryFile()) as given:
             async for piece in pieces:

@@ -75,7 +75,7 @@ async def own_picture(visit: Visit) -> Response:
 async def set_picture(visit: Visit) -> Response:
     """An empty body removes it."""
     visit.signed_in()
-    body = bytes(await read_body(visit.request, MAX_PICTURE_BYTES, "a picture"))
+    body = await read_body(visit.request, MAX_PICTURE_BYTES, "a picture")
     study, shape = await visit.own_study(), visit.path["shape"]  # only now, as it may be deleted meanwhile
     if all(each.id != shape for each in study.design.shapes):
         raise Refused("not_found", "this study has no such shape")
