@@ -5,14 +5,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from pensrv.exports.formats import MEDIA_TYPES, document, filename
-
-if TYPE_CHECKING:
-    from pensrv.exports.page import Page
+lazy from pensrv.exports import sheet, text
+lazy from pensrv.exports.page import Page
 
 
 def choosing(default: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -33,8 +31,6 @@ def deliver(pages: Iterable[Page], form: str, folder: Path | None, ink: bool) ->
 
 
 def _printed(pages: Iterator[Page], form: str, ink: bool) -> Iterator[str]:
-    from pensrv.exports import sheet, text
-
     if form not in MEDIA_TYPES:
         return {"table": text.table(pages), "jsonl": text.jsonl(pages, ink), "sheet": sheet.sheet(pages)}[form]
     first = list(islice(pages, 2))

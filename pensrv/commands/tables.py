@@ -6,6 +6,7 @@ from datetime import datetime
 import click
 
 from pensrv.exports.printable import printable
+lazy from pensrv_protocol.codec import JSON
 
 form_option = click.option(
     "--format", "form", type=click.Choice(["table", "jsonl"]), default="table", show_default=True
@@ -22,8 +23,6 @@ def print_table(heading: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
 
 
 def print_jsonl(values: Iterable[object]) -> None:
-    from pensrv_protocol.codec import JSON
-
     for value in values:
         click.echo(JSON.encode(value))
 

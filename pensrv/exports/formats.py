@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from importlib import import_module
 from itertools import chain
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from pensrv.exports.page import Page
+lazy from pensrv.exports.page import Page
 
 # Each name is also the module with its `write`, and the file's suffix unless another is given below.
 MEDIA_TYPES = {
