@@ -2,7 +2,9 @@ import os
 
 import pytest
 from hypothesis import settings
-from kit import Served, Wire
+from kit import Served, Wire, program
+lazy from playwright.sync_api import sync_playwright
+lazy from web.desk import QUIET
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -37,6 +39,14 @@ def join(pensrv_daemon):
     yield join
     for wire in wires:
         wire.drop()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """For one module only, since Playwright's event loop would be in the way of asynchronous tests."""
+    chromium = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture

@@ -7,12 +7,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from kit import PATIENCE, line, program, ring, run
+from kit import PATIENCE, line, ring, run
 from lab import DESIGN, PASSWORD, PNG, jsonl, labels_of
 from plain_ink import ring as ring_at
 from plain_ink import through
-from playwright.sync_api import expect, sync_playwright
-from web.desk import QUIET, SIZE, Desk
+from playwright.sync_api import expect
+from web.desk import SIZE, Desk
 
 HOSTILE = """</textarea>"'><img src=x onerror=alert(1)>{{7*7}}"""
 RING, BAR = ring_at(500 + 450j, 80)[::5], through(300 + 400j, 600 + 420j, step=60)
@@ -59,13 +59,6 @@ class Browser(Desk):
         with self.page.expect_download() as download:
             self.page.get_by_role("link", name=name).nth(nth).click()
         return Path(download.value.path()).read_bytes()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture

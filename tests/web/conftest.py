@@ -1,15 +1,6 @@
 import pytest
-from desk import QUIET, SIZE, Desk
-from kit import PATIENCE, program
-from playwright.sync_api import sync_playwright
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """For one module only, since Playwright's event loop would be in the way of asynchronous tests."""
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+from desk import SIZE, Desk
+from kit import PATIENCE
 
 
 @pytest.fixture
