@@ -1,4 +1,4 @@
-"""The Python examples in the documentation run as they stand."""
+"""The documentation's Python examples run as they stand, and its links lead somewhere."""
 
 import re
 import subprocess
@@ -22,3 +22,13 @@ def test_example(code, printed, local, tmp_path):
     runner = ["-m", "pytest"] if "def test_" in code else []
     done = subprocess.run([sys.executable, *runner, "example.py"], cwd=tmp_path, capture_output=True, text=True)
     assert printed in done.stdout, done.stderr
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_to_a_page_and_its_heading(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
