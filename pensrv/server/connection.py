@@ -54,11 +54,14 @@ class Connection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._wire.feed(data)
+        seconds = self._pace.rest_after(len(data))
+        if self._pace.alone:
+            self._lane.lend()
         self._start()
         if self._busy and self._wire.full:
             self._lane.give_way()
             self._pause("full")
-        if (seconds := self._pace.rest_after(len(data))) > 0 and "pace" not in self._pauses:
+        if seconds > 0 and "pace" not in self._pauses:
             self._pause("pace")
             asyncio.get_running_loop().call_later(seconds, self._resume, "pace")
 

@@ -14,6 +14,7 @@ class Pace:
     _reads = 0  # of all connections
 
     def __init__(self) -> None:
+        self.alone = False  # whether no other connection has been read lately
         self._seen = Pace._reads
         self._company = self._paid = -math.inf
 
@@ -23,7 +24,8 @@ class Pace:
         if self._seen != Pace._reads:
             self._company = now
         Pace._reads = self._seen = Pace._reads + 1
-        if now - self._company > COMPANY_SECONDS:
+        self.alone = now - self._company > COMPANY_SECONDS
+        if self.alone:
             return 0
         self._paid = max(self._paid, now - BURST_BYTES / BYTES_PER_SECOND) + size / BYTES_PER_SECOND
         return self._paid - now

@@ -64,6 +64,11 @@ class Lane:
         self.run(turn, urgent)
         return asyncio.create_task(held())
 
+    def lend(self) -> None:
+        """Let the next job start at once, with a whole slice. Call it when nobody else is about."""
+        if not self._jobs:
+            self._credit = max(self._credit, SLICE_SECONDS)
+
     def give_way(self) -> None:
         """Until it has nothing left to do. Call it when far more work is on its way."""
         self._credit, self._flooded = -DEBT_SECONDS, True
