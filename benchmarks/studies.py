@@ -25,7 +25,6 @@ from pensrv.server.access import Access
 from pensrv.server.daemon import Server, bind, keep_collections_short, make_hub
 from pensrv.server.tokens import Tokens
 from pensrv.studies.app import study_routes
-from pensrv_clients.settings import Settings
 from pensrv_recognizer.board import Board
 
 FILES, SKETCHES, POINTS = 3, 10_000, 100  # a file has these sketches, and each of them these points
@@ -89,7 +88,7 @@ def exercise(client: httpx.Client, token: str) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, closing(SqliteJournal(Path(folder))) as journal:
         access, sock = Access("a token for this run", Tokens(Path(folder))), bind("127.0.0.1", 0)
-        routes = study_routes(journal, access, Settings())
+        routes = study_routes(journal, access)
         server = Server(access, Board, make_hub(Board, journal), [watch], routes=routes)
         keep_collections_short()
         sock.listen()

@@ -81,7 +81,7 @@ def serve(**given: Any) -> None:
         signal.signal(stop, lambda *_: sys.exit(0))
     new_board = options.board_maker(settings.model_file)
     hub = make_hub(new_board, journal, settings.model_file, folder)
-    routes = study_routes(journal, access, settings) if settings.studies else []
+    routes = study_routes(journal, access) if settings.studies else []
     if node:
         routes += node.routes
         services.append(node.run)

@@ -16,7 +16,7 @@ from pensrv.server.daemon import Server, bind, make_hub
 from pensrv.server.private import leave_address
 from pensrv.server.tokens import Tokens
 from pensrv.studies.app import study_routes
-from pensrv_clients.settings import TOKEN_FILE, Settings
+from pensrv_clients.settings import TOKEN_FILE
 from pensrv_recognizer.board import Board
 
 PASSWORD = "a long enough password"
@@ -52,7 +52,7 @@ class Lab:
     def start(self, studies=True):
         self.journal, sock = SqliteJournal(self.folder), bind("127.0.0.1", self.port)
         self.access, self.port = Access(TOKEN, Tokens(self.folder)), sock.getsockname()[1]
-        routes = study_routes(self.journal, self.access, Settings()) if studies else []
+        routes = study_routes(self.journal, self.access) if studies else []
         self.server = Server(self.access, Board, make_hub(Board, self.journal, None, self.folder), routes=routes)
         sock.listen()
         self.thread = threading.Thread(target=asyncio.run, args=[self.server.serve([sock])], daemon=True)
