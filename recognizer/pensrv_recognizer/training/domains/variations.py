@@ -85,7 +85,7 @@ def _reordered(taught: Marked, dice: Dice) -> Marked:
     sheet = taught.sheet
     count = int(sheet.strokes[-1]) + 1
     backwards = (dice.shares(count) < dice.choice((0, 0.15, 0.5)))[sheet.strokes]
-    late = dice.static(count, dice.spread(1, 8)).real * (dice.shares(count) < 0.4 * dice.chance(0.3))
+    late = dice.static(count, dice.spread(1, 8)).real * (dice.shares(count) < 0.4 * dice.chance(0.6))
     times = (np.arange(count) + late)[sheet.strokes]
     order = np.lexsort((np.where(backwards, -1, 1) * np.arange(len(times)), times))
     starts, ends = np.where(backwards, sheet.ends, sheet.starts), np.where(backwards, sheet.starts, sheet.ends)
