@@ -13,6 +13,7 @@ from .boards.marks import MOST_STROKES, Claim, Group, Mark, Pin, by_order, look_
 from .boards.reader import Reader
 from .boards.scratch import passes, scratched
 from .boards.shapes import Shapes, shape_id
+from .kernels.layout import N_ROLES
 from .kernels.plane import bounds
 from .model import load
 from .symbols.domain import Domain
@@ -147,7 +148,8 @@ class Board:
         paired = sorted(self._unpaired.union(*[mark.later for mark in self._unpaired]), key=by_order)
         self._unpaired = set()
         unread, self._unread = self._unread.union(paired), set()
-        proposing, touched, spaced = set(paired), set(paired), set[Mark]()
+        proposing, touched = set(paired), set(paired)
+        spaced: set[Mark] = set()
         for mark in paired:
             ends, spaces = mark.earlier, list(mark.spaces)
             self._graph.pair(mark, self._model["pair"])
@@ -161,7 +163,8 @@ class Board:
         marks = [mark for mark in touched if mark.row >= 0]
         for start in range(0, len(marks), BATCH):
             batch = marks[start : start + BATCH]
-            roles = self._model["role"].each(self._graph.role_features(batch)).tolist()
+            alone = len(batch) == 1 and not (batch[0].earlier or batch[0].later)  # then its roles count for nothing
+            roles = [[0.0] * N_ROLES] if alone else self._model["role"].each(self._graph.role_features(batch)).tolist()
             recast = [mark for mark, chances in zip(batch, roles) if cast(mark, chances)]
             unread.update(recast)
             if self._tutor:

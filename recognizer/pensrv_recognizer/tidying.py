@@ -14,7 +14,8 @@ from .fits.curved import disc, oval
 from .fits.drawing import Drawing, Geometry, lines
 from .fits.straight import cornered
 from .kernels.compiler import Points
-from .kernels.plane import bounds, length
+from .kernels.fitting import onto
+from .kernels.plane import bounds
 
 SNAP = math.radians(5)  # a lone line this near to level, plumb or 45 degrees was meant to be so
 SQUARE_SNAP = math.radians(9)  # hands are less exact with outlines and elbows
@@ -51,19 +52,6 @@ def outline(geometry: Geometry) -> Points:
     return np.array([*z, z[0]])
 
 
-def _onto(ring: Points, end: complex, inner: complex) -> complex:
-    """Where a connector meets an outline: straight ahead or just behind if it can, and else at the nearest point."""
-    way, sides, offsets = end - inner, np.diff(ring), end - ring[:-1]
-    nearest = offsets - sides * ((offsets * sides.conj()).real / (np.abs(sides) ** 2 + 1e-30)).clip(0, 1)
-    gap = complex(nearest[np.abs(nearest).argmin()])
-    across = (sides.conj() * way).imag + 1e-30
-    ahead = (offsets.conj() * sides).imag / across
-    hits = ahead[(np.abs((offsets.conj() * way).imag / across - 0.5) <= 0.5) & (ahead > -0.5)]
-    if len(hits) and abs(step := float(hits[np.abs(hits).argmin()]) * way) < 3 * abs(gap) + 0.02 * length(ring):
-        return end + step
-    return end - gap
-
-
 def _straightened(z: list[complex]) -> list[complex]:
     """Turn each side about its middle, and put the corners where the sides now meet."""
     sides = []
@@ -82,7 +70,7 @@ def _connector(found: Interpretation, geometry: Geometry, drawing: Drawing, ends
     z = z if found.label == "arrow" and len(z) == CURVED_POINTS else _straightened(z)
     for (end, inner), node in zip(((0, 1), (-1, -2)), ends):
         if node:
-            z[end] = _onto(outline(node), z[end], z[inner])
+            z[end] = onto(outline(node), z[end], z[inner])
     geometry = geometry | {"points": drawing.points(np.array(z))}
     return Tidied(geometry, arrow_path(drawing, geometry) if found.label == "arrow" else lines(geometry["points"]))
 

@@ -21,23 +21,27 @@ class Clusters:
 
         `touched` holds both ends of each changed tie.
         """
-        pending, done = list(touched), set[Mark]()
-        crowded: dict[float, set[Mark]] = {level: set() for level in self._levels}
+        pending = list(touched)
+        done: set[Mark] = set()
+        crowded: dict[float, set[Mark]] = {}  # by level, the strokes that are known to reach too many
         while pending:
             mark = pending.pop()
             if mark in done:
                 continue
             cluster, level = self._find(mark, crowded) if mark.row >= 0 else ((mark,), 0.0)
             done.update(cluster)
-            for old in {id(old): old for member in cluster if (old := self._of.pop(member, None))}.values():
-                pending += old
+            for member in cluster:
+                for other in self._of.get(member, ()):
+                    self._of.pop(other, None)
+                    pending.append(other)
             if len(cluster) > 1:
                 self._of.update(dict.fromkeys(cluster, cluster))
             yield cluster if mark.row >= 0 else (), level
 
     def _find(self, mark: Mark, crowded: dict[float, set[Mark]]) -> tuple[Cluster, float]:
-        for level, known in crowded.items():
-            found, queue, seen = {mark}, [mark], set[object]()
+        for level in self._levels:
+            found, queue, known = {mark}, [mark], crowded.get(level, ())
+            seen: set[object] = set()
             while queue and len(found) <= self._most and queue[-1] not in known:
                 for other in self._ties(queue.pop(), level, seen):
                     if other not in found:
@@ -45,5 +49,5 @@ class Clusters:
                         queue.append(other)
             if not queue and len(found) <= self._most:
                 return tuple(sorted(found, key=by_order)), level
-            known.update(found)
+            crowded.setdefault(level, set()).update(found)
         return (mark,), float("inf")

@@ -60,8 +60,7 @@ class Graph:
     def pair(self, mark: Mark, network: Network) -> None:
         """Replace a stroke's pairs with earlier strokes, or drop them if it has left."""
         self._disconnect(mark)
-        if mark.row >= 0:
-            features = self.pair_features(mark)
+        if mark.row >= 0 and len(features := self.pair_features(mark)):
             self._connect(mark, features, network.each(features))
 
     def pair_features(self, mark: Mark) -> Rows:

@@ -71,7 +71,8 @@ class Group:
 
 def drawn(stroke: Stroke) -> Drawing:
     """A stroke's cleaned drawing."""
-    path, indexes = clean(np.array(stroke.x, float), np.array(stroke.y, float), stroke.zoom)
+    count = len(stroke.x)
+    path, indexes = clean(np.fromiter(stroke.x, float, count), np.fromiter(stroke.y, float, count), stroke.zoom)
     return Drawing((path if stroke.zoom == 1 else path / stroke.zoom,), stroke.zoom, indexes.astype(np.uint16))
 
 

@@ -41,7 +41,8 @@ def best_partition(count: int, groups: Sequence[tuple[int, float]]) -> list[tupl
         best[left] = max(best.get(left, option), option)
         after[left] = after.get(left, 0.0) + math.exp(gain) * after[left ^ mask]
     left = (1 << count) - 1
-    before, shares = {left: 1 / after[left]}, dict[int, float]()
+    before = {left: 1 / after[left]}
+    shares: dict[int, float] = {}
     for start, mask, gain in steps:
         weight = before[start] * math.exp(gain)
         before[start ^ mask] = before.get(start ^ mask, 0.0) + weight

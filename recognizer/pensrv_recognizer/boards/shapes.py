@@ -26,8 +26,14 @@ def _turn(item: Item) -> tuple[bool, int]:
 
 
 def _tidied(item: Item) -> Tidied | None:
-    nodes = [other.geometry if other and other.label in NODES else None for other in item.joins]
-    return None if item.label == "text" else tidied(item.interpretations[0], item.marks[0].drawing, nodes)
+    """Ink that is drawn near a shape has it looked at again, and seldom changes what its tidy form rests on."""
+    if item.label == "text":
+        return None
+    best = item.interpretations[0]
+    basis = best.geometry, [other.geometry if other and other.label in NODES else None for other in item.joins]
+    if basis != item.tidied[0]:
+        item.tidied = basis, tidied(best, item.marks[0].drawing, basis[1])
+    return item.tidied[1]
 
 
 def _shape(item: Item) -> Shape:

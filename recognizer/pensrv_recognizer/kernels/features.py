@@ -1,5 +1,6 @@
 """What the networks see of a cloud of ink, and of one stroke."""
 
+import cmath
 import math
 
 import numpy as np
@@ -11,7 +12,7 @@ from .plane import TINY, bounds, cross, distance, extent, length, mean, moved, n
 from .vectors import put, put_log
 
 STROKE_FEATURES = 214
-WOBBLE = 0.002
+WOBBLE, ACROSS, DOWN = 0.002, cmath.rect(1, 0.29), cmath.rect(1, 0.41)  # its size, and its turns at each point
 
 
 @inner
@@ -49,8 +50,10 @@ def cloud_features(out: Vector, at: int, z: Points) -> int:
     """Features that ignore drawing order, of evenly spread points with a diagonal of 1."""
     # Exactly straight ink has no area to take shares of, so all ink gets a faint wobble.
     n, z = len(z), moved(z, 0j, 1 + 0j)
+    across = down = WOBBLE + 0j
     for i in range(n):
-        z[i] += complex(math.cos(0.29 * i), math.sin(0.41 * i)) * WOBBLE
+        z[i] += complex(across.real, down.imag)
+        across, down = across * ACROSS, down * DOWN
     outline = hull(z)
     whole = area(outline) + 1e-5
     low, high = bounds(z)
@@ -102,7 +105,7 @@ def cloud_features(out: Vector, at: int, z: Points) -> int:
     for q in resample(ring, 25):
         nearest = math.inf
         for p in z:
-            nearest = min(nearest, square(p - q))
+            nearest = square(p - q) if square(p - q) < nearest else nearest
         bare, barest = bare + math.sqrt(nearest) / 25, max(barest, math.sqrt(nearest))
     for value in (depth, deepest, bare, barest):
         at = put(out, put_log(out, at, value, 0.005), value / (short + 0.01))

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from .compiler import Indexes, Points, Reals, kernel
-from .plane import TINY, cross, extent, mean, moved, norm, off_segment, square, unit
+from .plane import TINY, cross, extent, length, mean, moved, norm, off_segment, square, unit
 
 
 @kernel
@@ -146,6 +146,21 @@ def swings(values: Reals, least: float) -> Reals:
         elif way <= 0 and values[i] - values[low] > least:
             out[count], count, way, high = low, count + (low > 0), 1, i
     return out[:count]
+
+
+@kernel
+def onto(ring: Points, end: complex, inner: complex) -> complex:
+    """Where a connector meets an outline: straight ahead or just behind if it can, and else at the nearest point."""
+    way, gap, hit = end - inner, end - ring[0], math.inf
+    for i in range(len(ring) - 1):
+        side, offset = ring[i + 1] - ring[i], end - ring[i]
+        nearest = offset - side * min(max((offset * side.conjugate()).real / (square(side) + 1e-30), 0.0), 1.0)
+        gap = nearest if square(nearest) < square(gap) else gap
+        across = cross(side, way) + 1e-30
+        ahead = cross(offset, side) / across
+        if abs(cross(offset, way) / across - 0.5) <= 0.5 and ahead > -0.5 and abs(ahead) < abs(hit):
+            hit = ahead
+    return end + way * hit if abs(hit) * norm(way) < 3 * norm(gap) + 0.02 * length(ring) else end - gap
 
 
 @kernel

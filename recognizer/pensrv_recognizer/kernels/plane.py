@@ -23,7 +23,7 @@ def norm(z: complex) -> float:
 @inner
 def unit(z: complex) -> complex:
     size = norm(z)
-    return z * (1 / size) if size > 0 else 1 + 0j
+    return complex(z.real / size, z.imag / size) if size > 0 else 1 + 0j
 
 
 @inner
@@ -41,15 +41,18 @@ def turn(a: complex, b: complex) -> float:
 def off_segment(z: complex, a: complex, b: complex) -> float:
     """The squared distance from `z` to the segment from `a` to `b`."""
     side, z = b - a, z - a
-    along = min(max((z.real * side.real + z.imag * side.imag) / (square(side) + TINY), 0.0), 1.0)
-    return square(z - side * along)
+    along = (z.real * side.real + z.imag * side.imag) / (square(side) + TINY)
+    along = along if along > 0 else 0.0  # unlike `min` and `max`, these compile to one instruction
+    along = along if along < 1 else 1.0
+    return square(complex(z.real - side.real * along, z.imag - side.imag * along))
 
 
 @kernel
 def distance(z: complex, path: Points) -> float:
     least = square(z - path[0])
-    for i in range(1, len(path)):
-        least = min(least, off_segment(z, path[i - 1], path[i]))
+    for i in range(len(path) - 1):
+        off = off_segment(z, path[i], path[i + 1])
+        least = off if off < least else least
     return math.sqrt(least)
 
 
@@ -75,7 +78,8 @@ def bounds(points: Points) -> tuple[complex, complex]:
     left = right = points[0].real
     top = bottom = points[0].imag
     for z in points:
-        left, right, top, bottom = min(left, z.real), max(right, z.real), min(top, z.imag), max(bottom, z.imag)
+        left, right = z.real if z.real < left else left, z.real if z.real > right else right
+        top, bottom = z.imag if z.imag < top else top, z.imag if z.imag > bottom else bottom
     return complex(left, top), complex(right, bottom)
 
 

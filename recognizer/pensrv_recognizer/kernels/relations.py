@@ -81,7 +81,7 @@ def _squashed(out: Vector, at: int, z: complex) -> int:
 @inner
 def _seen_from(out: Vector, at: int, a: Points, b: Points, scale: float, zoom: float) -> int:
     """Stroke `a`, from the end of `b` that is nearer to it."""
-    to_start, to_end = distance(b[0], a), distance(b[-1], a)
+    to_start, to_end, apex = distance(b[0], a), distance(b[-1], a), _apex(a)
     end, step = (0, 1) if to_start < to_end else (SAMPLES - 1, -1)
     back = end + step
     while 0 < back < SAMPLES - 1 and norm(b[back] - b[end]) < min(0.6 * scale, 0.4 * norm(b[0] - b[-1])):
@@ -89,15 +89,15 @@ def _seen_from(out: Vector, at: int, a: Points, b: Points, scale: float, zoom: f
     frame = unit(b[end] - b[back]).conjugate()
     near, way = (0, 1) if square(a[0] - b[end]) < square(a[-1] - b[end]) else (SAMPLES - 1, -1)
     side = ((a[near] + a[near + way * 13] - b[end] - b[end]) * frame).imag
-    for i in (near, near + way * 7, near + way * 13, near + way * 20, near + way * 27, _apex(a)):
+    for i in (near, near + way * 7, near + way * 13, near + way * 20, near + way * 27, apex):
         z = (a[i] - b[end]) * frame * (1 / scale)
         at = _squashed(out, at, z.conjugate() if side < 0 else z)
     at = put(out, put(out, at, float(step)), float(way))
     at = put(out, at, abs(turn(frame.conjugate(), a[near + way * 5] - a[near])))
-    at = put(out, at, abs(turn(frame.conjugate(), a[_apex(a)] * 2 - a[0] - a[-1])))
+    at = put(out, at, abs(turn(frame.conjugate(), a[apex] * 2 - a[0] - a[-1])))
     at = put_log(out, put_log(out, at, min(to_start, to_end) / scale, 0.03), max(to_start, to_end) / scale, 0.03)
     at = put_log(out, put_log(out, at, min(to_start, to_end) * zoom, 1.5), norm(a[near] - b[end]) * zoom, 1.5)
-    at = put_log(out, put_log(out, at, norm(a[near] - b[end]) / scale, 0.03), norm(a[_apex(a)] - b[end]) / scale, 0.03)
+    at = put_log(out, put_log(out, at, norm(a[near] - b[end]) / scale, 0.03), norm(a[apex] - b[end]) / scale, 0.03)
     at = put_log(out, at, norm(a[near + way * 27] - b[end + step * 27]) / scale, 0.05)
     total = most = close = 0.0
     for i in range(0, SAMPLES, 3):
@@ -117,7 +117,8 @@ def _seen_from(out: Vector, at: int, a: Points, b: Points, scale: float, zoom: f
 @inner
 def _pair(out: Vector, a: Points, b: Points, gap: float, rank: int, zoom: float) -> None:
     (low, high), (other_low, other_high) = bounds(a), bounds(b)
-    small, large = min(extent(a), extent(b)) + 3 / zoom, max(extent(a), extent(b)) + 3 / zoom
+    sizes = norm(high - low) + 3 / zoom, norm(other_high - other_low) + 3 / zoom
+    small, large = min(sizes), max(sizes)
     at = put(out, put_log(out, 0, gap * zoom, 1.5), math.log(min(rank, 12) + 1))
     at = put(out, put(out, at, rank == 0), rank == 1)
     at = put_log(out, put_log(out, put_log(out, at, gap / small, 0.03), gap / large, 0.01), small / large, 0.0)
