@@ -38,7 +38,6 @@ async def until(condition):
 async def test_busy_lanes_share_one_short_slice_a_turn_and_a_rested_one_starts_at_once(monkeypatch):
     now, steps = [0.0], []
     monkeypatch.setattr(lane, "perf_counter", lambda: now[0])
-    monkeypatch.setattr(lane, "thread_time", lambda: now[0])
 
     def job(name, count):
         for _ in range(count):

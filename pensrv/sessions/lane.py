@@ -4,11 +4,11 @@ import asyncio
 import logging
 from collections import deque
 from collections.abc import Awaitable, Callable, Generator, Iterator
-from time import perf_counter, thread_time
+from time import perf_counter
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
-SLICE_SECONDS = 0.002  # nearly every pen-up ends within it
+SLICE_SECONDS = 0.004  # nearly every pen-up ends within it, on a slow machine too
 SHORT_SLICE_SECONDS = 0.0002  # for a lane without credit: a small part of a pen-up
 CREDIT_SECONDS = 0.025
 DEBT_SECONDS = 0.05  # a lane that is halfway there has to give way
@@ -40,8 +40,9 @@ class Lane:
         else:
             self._jobs.append(job)
         if len(self._jobs) == 1:
-            self._credit = min(self._credit + (perf_counter() - self._rested) * CREDIT_RATE, CREDIT_SECONDS)
-            self._rested = perf_counter()
+            now = perf_counter()
+            self._credit = min(self._credit + (now - self._rested) * CREDIT_RATE, CREDIT_SECONDS)
+            self._rested = now
             if later or self._credit < SHORT_SLICE_SECONDS:
                 self._wait()
             else:
@@ -83,17 +84,18 @@ class Lane:
             loop.call_soon(_serve, line)
 
     def _work(self) -> None:
+        began = perf_counter()
         if self._credit < 0 and not self._flooded:  # or a pen that once fell behind many floods would never catch up
-            self._credit = min(self._credit + (perf_counter() - self._rested) * CREDIT_RATE, 0)
-        spent = thread_time()  # so that a lane does not pay for the time when the system ran something else
-        ended = self._work_until(perf_counter() + min(max(self._credit, SHORT_SLICE_SECONDS), SLICE_SECONDS))
+            self._credit = min(self._credit + (began - self._rested) * CREDIT_RATE, 0)
+        ended = self._work_until(began + min(max(self._credit, SHORT_SLICE_SECONDS), SLICE_SECONDS))
         self._rested = perf_counter()
-        self._credit = max(self._credit - (thread_time() - spent), -DEBT_SECONDS)
+        # Much more than a slice means that the system ran something else, which the lane should not pay for.
+        self._credit = max(self._credit - min(self._rested - began, 2 * SLICE_SECONDS), -DEBT_SECONDS)
         self._flooded &= bool(self._jobs)
-        if isinstance(ended, asyncio.Future):
-            ended.add_done_callback(self._wait)
-        elif not ended:
+        if ended is False:
             self._wait()
+        elif ended is not True:
+            ended.add_done_callback(self._wait)
 
     def _work_until(self, deadline: float) -> bool | asyncio.Future[Any]:
         """Whether nothing is left to do now, or else what a job waits for."""

@@ -28,6 +28,11 @@ class LiveInk:
         self._watching: set[Peer] = set()
         self._previewing: set[Peer] = set()
 
+    @property
+    def followed(self) -> bool:
+        """Whether anyone waits for `tick`. If not, it only has to notice silence."""
+        return bool(self._previewing) or len(self._watching) > SMALL_AUDIENCE
+
     def subscribe(self, peer: Peer) -> None:
         """Follow the peer's `hello`. It gets each open stroke from its start, as after any snapshot."""
         self._unsubscribe(peer)

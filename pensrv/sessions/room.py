@@ -22,7 +22,7 @@ from pensrv_protocol.errors import Refused
 from pensrv_protocol.messages import ClientMessage, Ink, Ref
 from pensrv_recognizer.board import Board
 
-TICK_SECONDS = 0.1
+TICK_SECONDS, SLOW_TICK_SECONDS = 0.1, 1.0
 CONFIRM_SECONDS = 0.25  # the longest that a newcomer makes the others wait for the journal
 
 log = logging.getLogger(__name__)
@@ -203,7 +203,8 @@ class Room:
     def _keep_ticking(self) -> None:
         if self.session.live.drafts and not self._ticking:
             self._ticking = True
-            asyncio.get_running_loop().call_later(TICK_SECONDS, self.lane.run, self._tick())
+            seconds = TICK_SECONDS if self.session.live.followed else SLOW_TICK_SECONDS
+            asyncio.get_running_loop().call_later(seconds, self.lane.run, self._tick())
 
     def _tick(self) -> Iterator[None]:
         self._ticking = False
