@@ -64,6 +64,25 @@ async def test_busy_lanes_share_one_short_slice_a_turn_and_a_rested_one_starts_a
     await until(lambda: not any(lane._lines[asyncio.get_running_loop()]))
 
 
+async def test_strangers_wait_while_new_lanes_are_crowded_but_not_for_ever(monkeypatch):
+    now, steps = [0.0], []
+    monkeypatch.setattr(lane, "perf_counter", lambda: now[0])
+
+    def job(name, count):
+        for _ in range(count):
+            now[0] += 0.0003
+            steps.append(name)
+            yield
+
+    for _ in range(10):
+        lane.Lane().run(job("new", 8))
+    for _ in range(5):
+        lane.Lane(stranger=True).run(job("stranger", 1))
+    await until(lambda: len(steps) == 85)
+    assert [index // 10 for index, name in enumerate(steps) if name == "stranger"] == [1, 2, 3, 4, 5]
+    await until(lambda: not any(lane._lines[asyncio.get_running_loop()]))
+
+
 def test_a_flood_is_slowed_and_never_refused(join, pensrv_daemon):
     async def stall():
         gate = asyncio.Event()

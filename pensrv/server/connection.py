@@ -38,7 +38,7 @@ class Connection(asyncio.Protocol):
         self._all = cast(set[object], server_state.connections)
         self._name = ""
         self._seat: tuple[Room, Peer] | None = None
-        self._lane = Lane()  # its own until the hello, so that strangers never queue in a session's
+        self._lane = Lane(stranger=True)  # its own until the hello, so that it never queues in a session's
         self._busy = self._lost = False
         self._pace = Pace()
         self._pauses: set[str] = set()  # the reasons for back-pressure
@@ -49,13 +49,12 @@ class Connection(asyncio.Protocol):
         cast(Any, transport.get_protocol()).parser = None  # uvicorn's, which it leaves in a cycle after an upgrade
         self._all.add(self)
         metrics.connections.inc()
-        late = Refused("timeout", f"no `hello` came within {HELLO_SECONDS} s")
-        self._deadline = asyncio.get_running_loop().call_later(HELLO_SECONDS, self._dismiss, JSON, late)
+        self._deadline = asyncio.get_running_loop().call_later(HELLO_SECONDS, self._lane.run, self._time_out())
 
     def data_received(self, data: bytes) -> None:
         self._wire.feed(data)
         seconds = self._pace.rest_after(len(data))
-        if self._pace.alone:
+        if self._pace.alone and self._seat:  # a new connection cannot know yet
             self._lane.lend()
         self._start()
         if self._busy and self._wire.full:
@@ -114,6 +113,12 @@ class Connection(asyncio.Protocol):
         if self._pauses:
             self._resume("full")
 
+    def _time_out(self) -> Iterator[None]:
+        """A job, so that it comes after a `hello` that is only waiting for its turn."""
+        if not self._seat:
+            self._dismiss(JSON, Refused("timeout", f"no `hello` came within {HELLO_SECONDS} s"))
+        yield
+
     def _pause(self, why: str) -> None:
         if not self._pauses and not self._transport.is_closing():
             self._transport.pause_reading()
@@ -166,6 +171,8 @@ class Connection(asyncio.Protocol):
             peer.guest, peer.listen_only = True, grant.listen_only
             self._access.tokens.users[self._revoked] = grant
         self._seat, self._lane = (room, peer), room.lane
+        if "full" in self._pauses:
+            self._lane.give_way()
         self._hub.listen(room, peer, partial(self._wire.close, CloseCode.SERVICE_RESTART))
         self._wire.put_back((codec, data))  # now for the session itself
 

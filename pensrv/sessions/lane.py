@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Awaitable, Callable, Generator, Iterator
+from collections.abc import Awaitable, Callable, Generator, Iterator, Sized
 from time import perf_counter
 from typing import Any, cast
 from weakref import WeakKeyDictionary
@@ -13,6 +13,7 @@ SHORT_SLICE_SECONDS = 0.0002  # for a lane without credit: a small part of a pen
 CREDIT_SECONDS = 0.025
 DEBT_SECONDS = 0.05  # a lane that is halfway there has to give way
 CREDIT_RATE = 0.1  # seconds of work earned by a second of rest
+CROWDED, MOST_TURNS = 2, 10  # strangers wait while more lanes than this are new or in debt, but only so many turns
 
 log = logging.getLogger(__name__)
 
@@ -25,11 +26,15 @@ class Lane:
     Lanes wait in three lines: those in credit, those that are new or a little in debt, and those that give way. Each
     line gets one slice for each turn of the loop, so a pen waits no longer for a thousand busy lanes than for one, and
     a busy lane gets all the time that others leave.
+
+    Strangers, who have not joined a session yet, wait in a fourth line that gives way to the second. Or a stream of
+    them would keep that one so long that a pen which has just joined could never catch up and rest.
     """
 
-    def __init__(self, credit: float = 0) -> None:
+    def __init__(self, credit: float = 0, stranger: bool = False) -> None:
         self._jobs: deque[Iterator[None] | asyncio.Future[None]] = deque()
         self._credit = credit
+        self._stranger = stranger
         self._flooded = False
         self._rested = perf_counter()
 
@@ -43,7 +48,7 @@ class Lane:
             now = perf_counter()
             self._credit = min(self._credit + (now - self._rested) * CREDIT_RATE, CREDIT_SECONDS)
             self._rested = now
-            if later or self._credit < SHORT_SLICE_SECONDS:
+            if later or self._stranger or self._credit < SHORT_SLICE_SECONDS:
                 self._wait()
             else:
                 self._work()
@@ -77,11 +82,12 @@ class Lane:
     def _wait(self, _: object = None) -> None:
         loop = asyncio.get_running_loop()
         if not (lines := _lines.get(loop)):
-            lines = _lines[loop] = deque(), deque(), deque()
-        line = lines[(self._credit < SHORT_SLICE_SECONDS) + (self._credit < -DEBT_SECONDS / 2)]
+            lines = _lines[loop] = deque(), deque(), deque(), deque()
+        rank = 3 if self._stranger else (self._credit < SHORT_SLICE_SECONDS) + (self._credit < -DEBT_SECONDS / 2)
+        line = lines[rank]
         line.append(self._work)
         if len(line) == 1:
-            loop.call_soon(_serve, line)
+            loop.call_soon(_serve, line, lines[1] if self._stranger else ())
 
     def _work(self) -> None:
         began = perf_counter()
@@ -120,16 +126,19 @@ class Lane:
 
 
 Line = deque[Callable[[], None]]
-_lines: WeakKeyDictionary[asyncio.AbstractEventLoop, tuple[Line, Line, Line]] = WeakKeyDictionary()
+_lines: WeakKeyDictionary[asyncio.AbstractEventLoop, tuple[Line, ...]] = WeakKeyDictionary()
 
 
-def _serve(line: Line) -> None:
+def _serve(line: Line, ahead: Sized, waited: int = 0) -> None:
+    if len(ahead) > CROWDED and waited < MOST_TURNS:
+        asyncio.get_running_loop().call_soon(_serve, line, ahead, waited + 1)
+        return
     try:
         line[0]()
     finally:
         line.popleft()
         if line:
-            asyncio.get_running_loop().call_soon(_serve, line)
+            asyncio.get_running_loop().call_soon(_serve, line, ahead)
 
 
 async def finish(job: Iterator[None], credit: float = SLICE_SECONDS) -> None:
