@@ -17,8 +17,6 @@ Zoom = Annotated[float, Meta(ge=1e-6, le=1e6, description="Screen pixels per uni
 
 def check_lengths(x: Sized, y: Sized, t: Sized | None, p: Sized | None) -> None:
     count = len(x)
-    if len(y) == count and (t is None or len(t) == count) and (p is None or len(p) == count):
-        return
     for name, values in (("y", y), ("t", t), ("p", p)):
         if values is not None and len(values) != count:
             raise ValueError(f"`x` has {count} values but `{name}` has {len(values)}")

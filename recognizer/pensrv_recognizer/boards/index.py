@@ -54,7 +54,4 @@ class Index[T]:
         return overlapping(self._boxes, self._blocks, self._keys, box[0], box[1], above, below, most)
 
     def find(self, box: Box, above: int = -FAR, below: int = FAR, most: int = 0) -> list[T]:
-        if not self.things:
-            return []
-        rows = overlapping(self._boxes, self._blocks, self._keys, box[0], box[1], above, below, most)
-        return [self.things[row] for row in rows.tolist()]
+        return [self.things[row] for row in self.rows(box, above, below, most).tolist()] if self.things else []

@@ -40,7 +40,7 @@ class Item:
     probes: tuple[Probe, ...] = ()
     joins: tuple[Item | None, ...] = ()  # what its probes chose: a node's is the one that it lines up with
     tidy: Tidied | None = None
-    tidied: tuple[object, Tidied | None] = (None, None)  # what the last tidy form was made from, and that form
+    basis: object = None  # what `tidy` was made from
     _hull: Points | None = None
 
     def __post_init__(self) -> None:

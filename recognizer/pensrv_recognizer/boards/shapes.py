@@ -3,7 +3,7 @@
 import heapq
 from collections.abc import Iterator
 
-from pensrv_protocol.results import Interpretation, Shape, Tidied
+from pensrv_protocol.results import Interpretation, Shape
 
 from ..tidying import tidied
 from .items import CONNECTORS, NODES, Item
@@ -25,15 +25,13 @@ def _turn(item: Item) -> tuple[bool, int]:
     return item.label not in NODES, item.marks[0].order
 
 
-def _tidied(item: Item) -> Tidied | None:
+def _retidy(item: Item, on: bool) -> None:
     """Ink that is drawn near a shape has it looked at again, and seldom changes what its tidy form rests on."""
-    if item.label == "text":
-        return None
     best = item.interpretations[0]
-    basis = best.geometry, [other.geometry if other and other.label in NODES else None for other in item.joins]
-    if basis != item.tidied[0]:
-        item.tidied = basis, tidied(best, item.marks[0].drawing, basis[1])
-    return item.tidied[1]
+    nodes = [other.geometry if other and other.label in NODES else None for other in item.joins]
+    basis = (best.geometry, nodes) if on and item.label != "text" else None
+    if basis != item.basis:
+        item.basis, item.tidy = basis, tidied(best, item.marks[0].drawing, nodes) if basis else None
 
 
 def _shape(item: Item) -> Shape:
@@ -95,7 +93,8 @@ class Shapes(Ledger):
         heapq.heapify(queue)
         while queue:
             _, item = heapq.heappop(queue)
-            before, item.tidy = item.tidy, _tidied(item) if self._tidying else None
+            before = item.tidy
+            _retidy(item, self._tidying)
             for other in self._linker.followers(item) if item.label in NODES and item.tidy != before else ():
                 if other not in waiting:
                     waiting[other] = None
